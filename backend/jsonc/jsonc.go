@@ -1,0 +1,190 @@
+// Package jsonc reads and edits JSON as people save it: with comments, trailing
+// commas, CRLF line ends and a byte order mark. An edit changes only the bytes
+// of the member that it names.
+package jsonc
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Error is a fault at a place in the text. Lines and columns count characters from 1.
+type Error struct {
+	Line, Column int
+	Cause        string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Cause)
+}
+
+// Document is a parsed file. Set and Delete invalidate the values that it returned before.
+type Document struct {
+	text []byte // UTF-8, without the mark
+	mark string // the byte order mark that the file had
+	root hujson.Value
+}
+
+const (
+	markUTF8    = "\xef\xbb\xbf"
+	markUTF16LE = "\xff\xfe"
+	markUTF16BE = "\xfe\xff"
+)
+
+// Parse reads a file. Bad syntax, a duplicate key, nesting beyond MaxDepth and
+// a file without a value give an *Error.
+func Parse(data []byte) (*Document, error) {
+	d, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.load(d.text); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// ParseOrNew is Parse, except that a file with nothing but blanks and comments
+// gets an empty object.
+func ParseOrNew(data []byte) (*Document, error) {
+	d, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	text, eol := d.text, []byte(d.lineEnd())
+	if isBlank(slices.Concat(text, eol)) {
+		if len(text) > 0 && !bytes.HasSuffix(text, eol) {
+			text = slices.Concat(text, eol)
+		}
+		text = slices.Concat(text, []byte("{}"), eol)
+	}
+	if err := d.load(text); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func decode(data []byte) (*Document, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, &Error{Line: 1, Column: 1, Cause: err.Error()}
+	}
+	d := &Document{text: text}
+	for _, mark := range []string{markUTF8, markUTF16LE, markUTF16BE} {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			d.mark = mark
+		}
+	}
+	return d, nil
+}
+
+// load makes text the document's content, if it is valid.
+func (d *Document) load(text []byte) error {
+	root, err := parse(text)
+	if err != nil {
+		return err
+	}
+	d.text, d.root = text, root
+	return nil
+}
+
+// Root returns the top-level value, for reading.
+func (d *Document) Root() *hujson.Value { return &d.root }
+
+// Find returns the value at a path of object keys, or nil.
+func (d *Document) Find(path []string) *hujson.Value {
+	v, rest := d.descend(path)
+	if len(rest) > 0 {
+		return nil
+	}
+	return v
+}
+
+// descend follows path as far as it exists, and returns the keys that are left.
+func (d *Document) descend(path []string) (v *hujson.Value, rest []string) {
+	v = &d.root
+	for n, key := range path {
+		object, i := member(v, key)
+		if i < 0 {
+			return v, path[n:]
+		}
+		v = &object.Members[i].Value
+	}
+	return v, nil
+}
+
+// member returns v as an object and the index of key in it, or -1.
+func member(v *hujson.Value, key string) (*hujson.Object, int) {
+	object, ok := v.Value.(*hujson.Object)
+	if !ok {
+		return nil, -1
+	}
+	return object, slices.IndexFunc(object.Members, func(m hujson.ObjectMember) bool { return name(m) == key })
+}
+
+func name(m hujson.ObjectMember) string {
+	literal, _ := m.Name.Value.(hujson.Literal)
+	return literal.String()
+}
+
+// Position returns where a value or a member's name starts.
+func (d *Document) Position(v *hujson.Value) (line, column int) {
+	return position(d.text, v.StartOffset)
+}
+
+func position(text []byte, offset int) (line, column int) {
+	before := text[:min(max(offset, 0), len(text))]
+	return 1 + bytes.Count(before, []byte("\n")), 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+}
+
+func errorAt(text []byte, offset int, cause string) *Error {
+	line, column := position(text, offset)
+	return &Error{Line: line, Column: column, Cause: cause}
+}
+
+// Decode stores the document in a Go value, as json.Unmarshal does. A value of
+// the wrong type gives an *Error.
+func (d *Document) Decode(into any) error {
+	return d.DecodeValue(&d.root, into)
+}
+
+// DecodeValue is Decode for one value of the document.
+func (d *Document) DecodeValue(v *hujson.Value, into any) error {
+	// Standardize blanks out comments in place, so offsets stay those of the text.
+	standard := hujson.Value{Value: v.Value}.Clone()
+	standard.Standardize()
+	err := json.Unmarshal(standard.Pack(), into)
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return err
+	}
+	at := v
+	for inner := range v.All() {
+		if inner.StartOffset < v.StartOffset+int(mismatch.Offset) {
+			at = inner
+		}
+	}
+	return errorAt(d.text, at.StartOffset, describeMismatch(mismatch))
+}
+
+// Bytes returns the file, in the encoding that it came in.
+func (d *Document) Bytes() []byte {
+	order := unicode.LittleEndian
+	switch d.mark {
+	case "", markUTF8:
+		return slices.Concat([]byte(d.mark), d.text)
+	case markUTF16BE:
+		order = unicode.BigEndian
+	}
+	// Encoding cannot fail: UTF-16 holds every character.
+	data, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes(d.text)
+	return data
+}
