@@ -2,10 +2,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BINARY := bin/docker-mcpops$(shell go env GOEXE)
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 
-# Every target compiles with the same settings, so that they share one build cache.
 export CGO_ENABLED := 0
-export GOFLAGS += -trimpath
-GO_BUILD := go build -ldflags "-s -w -X main.version=$(VERSION)"
+GO_BUILD := go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 
 .PHONY: build install test lint cross bench docs clean
 
@@ -32,7 +30,7 @@ cross-%:
 
 # RUN=PATTERN takes only the figures that match.
 bench:
-	@go test -count=1 -timeout 30m -run '$(RUN)' ./e2e/bench -v -figures
+	go test -C e2e/bench -timeout 30m -run '$(RUN)' -figures
 
 docs:
 	go test ./backend/tools -run TestReference -update

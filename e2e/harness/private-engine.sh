@@ -1,0 +1,22 @@
+#!/bin/sh
+# Runs dockerd under the folder $1 until stdin ends, then removes the folder.
+# It has its own network, mounts and processes, so it changes nothing on the
+# machine, and leaves nothing behind even when the tests are killed.
+set -eu
+root=$1
+
+if [ $$ != 1 ]; then
+	unshare --net --mount --pid --fork --mount-proc sh "$0" "$root" || true
+	exec rm -rf "$root"
+fi
+
+mount -t tmpfs tmpfs /run
+ip link set lo up
+echo '{}' >"$root/daemon.json"
+
+exec 3<&0
+{
+	read -r _ <&3 || kill "$(cat "$root/pid")"
+} &
+dockerd --config-file "$root/daemon.json" --data-root "$root/data" --pidfile "$root/pid" \
+	--host "unix://$root/docker.sock" --shutdown-timeout 1 </dev/null 3<&-
