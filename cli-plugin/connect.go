@@ -1,0 +1,156 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/docker/cli/cli/command"
+	"github.com/docker/cli/cli/config"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"mcpops/backend/assistant"
+	"mcpops/backend/install"
+)
+
+func newConnectCommand(dockerCLI command.Cli) *cobra.Command {
+	var (
+		opts      assistant.Options
+		printOnly bool
+	)
+	cmd := &cobra.Command{
+		Use:   "connect [OPTIONS] CLIENT",
+		Short: "Add MCP Ops to an assistant",
+		Long: "Add MCP Ops to an assistant: " + strings.Join(assistant.Names(), ", ") + ".\n\n" +
+			"Only the entry named mcpops is changed. Connecting again keeps the options that you do not name.",
+		Example: `  docker mcpops connect claude-code
+  docker mcpops connect cursor --read-only --hosts nas
+  docker mcpops connect cursor --read-only=false --hosts ""
+  docker mcpops connect vscode --print`,
+		Args:              oneClient,
+		ValidArgsFunction: completeClient,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			client, err := assistant.Lookup(args[0])
+			if err != nil {
+				return err
+			}
+			if err := readServeFlags(cmd, &opts); err != nil {
+				return err
+			}
+			return runConnect(dockerCLI, client, opts, printOnly)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&printOnly, "print", false, "Print the entry and change no file")
+	flags.BoolVar(&opts.Project, "project", false, "Connect for the project in this folder only")
+	flags.Bool("read-only", false, "Let this assistant read and nothing else")
+	flags.Bool("no-redact", false, "Show secrets to this assistant")
+	flags.String("config", "", "Hosts file for this assistant")
+	flags.StringSlice("hosts", nil, "Serve only these hosts")
+	flags.StringSlice("toolsets", nil, "Serve only these toolsets")
+	return cmd
+}
+
+// readServeFlags collects the flags that were given for serve, ours and Docker's own.
+func readServeFlags(cmd *cobra.Command, opts *assistant.Options) error {
+	opts.Flags = map[string]string{}
+	for _, name := range []string{"read-only", "no-redact", "config", "hosts", "toolsets"} {
+		flag := cmd.Flags().Lookup(name)
+		if !flag.Changed {
+			continue
+		}
+		opts.Flags[name] = flag.Value.String()
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			opts.Flags[name] = strings.Join(list.GetSlice(), ",")
+		}
+	}
+	if file := opts.Flags["config"]; file != "" {
+		if _, err := os.Stat(file); err != nil {
+			return fmt.Errorf("--config: %w", err)
+		}
+	}
+
+	opts.Context, opts.Host = namedEndpoint(cmd)
+	if cmd.Flags().Changed("hosts") && opts.Context+opts.Host != "" {
+		return errors.New("conflicting options: name hosts with --hosts, or with docker's --context or --host, not both")
+	}
+	for _, name := range []string{"tls", "tlsverify", "tlscacert", "tlscert", "tlskey"} {
+		if cmd.Root().Flags().Changed(name) {
+			return fmt.Errorf("--%s cannot be passed on to an assistant: put it in a context with 'docker context create', and connect with --hosts NAME", name)
+		}
+	}
+	return nil
+}
+
+func runConnect(dockerCLI command.Cli, client assistant.Client, opts assistant.Options, printOnly bool) error {
+	path, installed, err := install.Command(config.Dir())
+	if err != nil {
+		return err
+	}
+	opts.Command, opts.DockerConfigDir = path, config.Dir()
+	out := dockerCLI.Out()
+	if printOnly {
+		snippet, err := client.Snippet(opts)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprint(out, snippet)
+		return err
+	}
+
+	result, err := client.Connect(opts)
+	if err != nil {
+		return err
+	}
+	if result.Changed {
+		fmt.Fprintf(out, "Connected %s in %s\n", client.Title, result.Path)
+	} else {
+		fmt.Fprintf(out, "%s is already connected in %s\n", client.Title, result.Path)
+	}
+	fmt.Fprintln(out, "  runs:", commandLine(result.Command))
+	if len(result.Added) > 0 {
+		fmt.Fprintln(out, "  sets:", strings.Join(result.Added, ", "))
+	}
+	for _, note := range result.Notes {
+		fmt.Fprintln(out, note)
+	}
+	if !installed {
+		fmt.Fprintln(out, "If this binary moves, connect again.")
+	}
+	if result.Changed {
+		fmt.Fprintf(out, "Restart %s to load it.\n", client.Title)
+	}
+	return nil
+}
+
+// commandLine quotes the words that would be unclear, or that a terminal would act on.
+func commandLine(words []string) string {
+	shown := make([]string, len(words))
+	for i, word := range words {
+		shown[i] = word
+		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || !strconv.IsPrint(r) }) {
+			shown[i] = strconv.Quote(word)
+		}
+	}
+	return strings.Join(shown, " ")
+}
+
+func oneClient(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("'%s' requires 1 argument, one of: %s", cmd.CommandPath(), strings.Join(assistant.Names(), ", "))
+	}
+	return nil
+}
+
+func completeClient(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []cobra.Completion
+	if len(args) == 0 {
+		for _, client := range assistant.Clients() {
+			names = append(names, cobra.CompletionWithDesc(client.Name, client.Title))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
