@@ -31,8 +31,21 @@ type Target struct {
 type endpoint struct {
 	user, host, port string
 	identityFile     string
-	// jump replaces the host's own ProxyJump, for the later hops of a chain.
-	jump string
+}
+
+// args returns the arguments that select e, ending with the host.
+func (e endpoint) args() []string {
+	var args []string
+	if e.user != "" {
+		args = append(args, "-l", e.user)
+	}
+	if e.port != "" {
+		args = append(args, "-p", e.port)
+	}
+	if e.identityFile != "" {
+		args = append(args, "-i", e.identityFile)
+	}
+	return append(args, "--", e.host)
 }
 
 // parse returns where to connect and the command to run there. Its errors

@@ -74,7 +74,7 @@ func (s *Server) start(bin string, opts Options) error {
 	if os.Geteuid() == 0 {
 		// Debian's sshd needs this folder, which only its service creates. Where
 		// it cannot be made and is needed, sshd says so itself.
-		_ = os.Mkdir("/run/sshd", 0o755) //nolint:gosec // the mode that sshd's service gives it
+		_ = os.Mkdir("/run/sshd", 0o755)
 	}
 	var err error
 	// Another process can take the free port before sshd binds it.
@@ -122,7 +122,7 @@ PermitUserRC no
 	}
 	defer log.Close()
 
-	cmd := exec.Command(bin, "-D", "-e", "-f", file) //nolint:gosec,noctx // runs until Stop
+	cmd := exec.Command(bin, "-D", "-e", "-f", file)
 	cmd.Stderr = log
 	cmd.SysProcAttr = dieWithParent()
 	if err := cmd.Start(); err != nil {

@@ -1,0 +1,55 @@
+//go:build unix
+
+package sshconn
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+const systemDir = "/etc/ssh"
+
+func childEnv() []string { return os.Environ() }
+
+// killTree ends a child started with detached, and its descendants.
+func killTree(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
+
+// shellArgv runs a ProxyCommand the way ssh does.
+func shellArgv(line string) []string {
+	return []string{cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", "exec " + line}
+}
+
+func commandLine(argv []string) string {
+	words := make([]string, len(argv))
+	for i, arg := range argv {
+		words[i] = shellQuote(arg)
+	}
+	return strings.Join(words, " ")
+}
+
+func dialAgent(ctx context.Context, path string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, "unix", path)
+}
+
+// sessionAgent finds the login session's agent, for the MCP clients that start
+// their servers without SSH_AUTH_SOCK.
+func sessionAgent() string {
+	run := cmp.Or(os.Getenv("XDG_RUNTIME_DIR"), "/run/user/"+strconv.Itoa(os.Getuid()))
+	paths, _ := filepath.Glob("/private/tmp/com.apple.launchd.*/Listeners")
+	for _, name := range []string{"ssh-agent.socket", "openssh_agent", "gcr/ssh", "keyring/ssh", "gnupg/S.gpg-agent.ssh"} {
+		paths = append(paths, filepath.Join(run, name))
+	}
+	for _, path := range paths {
+		var st syscall.Stat_t
+		if syscall.Stat(path, &st) == nil && int(st.Uid) == os.Getuid() {
+			return path
+		}
+	}
+	return ""
+}
