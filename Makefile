@@ -3,7 +3,7 @@ BINARY := bin/docker-mcpops$(shell go env GOEXE)
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 
 export CGO_ENABLED := 0
-GO_BUILD := go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+GO_BUILD := go build -trimpath $(BUILD_FLAGS) -ldflags "-s -w -X main.version=$(VERSION)"
 
 .PHONY: build install test lint cross bench docs clean
 
@@ -15,7 +15,7 @@ install: build
 
 # RUN=PATTERN runs only the tests that match. Results depend on the engine, so none is cached.
 test:
-	go test -count=1 -timeout 20m -parallel 6 -run '$(RUN)' ./...
+	go test -count=1 -timeout 20m -parallel 6 -run '$(RUN)' $(TEST_FLAGS) ./...
 
 lint: node_modules
 	golangci-lint run ./...
