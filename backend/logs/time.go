@@ -46,7 +46,7 @@ func parseAge(s string) (time.Duration, bool) {
 	var age time.Duration
 	for _, unit := range []struct {
 		suffix string
-		hours  time.Duration
+		hours  int64
 	}{{"w", 7 * 24}, {"d", 24}, {"", 1}} {
 		term := s
 		if unit.suffix != "" {
@@ -59,10 +59,10 @@ func parseAge(s string) (time.Duration, bool) {
 			break
 		}
 		d, err := time.ParseDuration(term)
-		if err != nil || d < 0 || d > (math.MaxInt64-age)/unit.hours {
+		if err != nil || d < 0 || int64(d) > int64(math.MaxInt64-age)/unit.hours {
 			return 0, false
 		}
-		age += d * unit.hours
+		age += time.Duration(int64(d) * unit.hours)
 	}
 	return age, true
 }

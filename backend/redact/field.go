@@ -19,10 +19,15 @@ func (s *scanner) field(start, end int) int {
 	case "value", "Value":
 		k, s.announced, s.announce = s.announced, public, public
 	}
-	if k == public {
+	if k == public || k == doubtful && hasSuffixFold(line[:start], "public ") {
 		return 0
 	}
+	return s.pair(k, start, end)
+}
 
+// pair reads what parts the secret name line[start:end] from its value.
+func (s *scanner) pair(k kind, start, end int) int {
+	line := s.line
 	i := skipQuote(line, end)
 	quoted := i > end
 	if at(line, i) == ']' {
@@ -30,7 +35,7 @@ func (s *scanner) field(start, end int) int {
 	}
 	sep := skip(line, i, isSpace)
 	before := at(line, start-1)
-	b := bounds{name: name, quotedName: quoted}
+	b := bounds{name: line[start:end], quotedName: quoted}
 	switch rest := line[sep:]; {
 	case strings.HasPrefix(rest, "=>"), strings.HasPrefix(rest, ":="):
 		return s.value(k, skip(line, sep+2, isSpace), b)

@@ -18,7 +18,7 @@ func commandFlag(command, flag string) flagUse {
 		return attached
 	case flag == "-p" && listed(" sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh ", command),
 		flag == "-a" && listed(" redis-cli valkey-cli keydb-cli redis-benchmark ", command),
-		flag == "-P" && listed(" sqlcmd bcp mosquitto_pub mosquitto_sub ipmitool ", command),
+		flag == "-P" && listed(" sqlcmd bcp mosquitto_pub mosquitto_sub ipmitool ", command), //nolint:misspell // The broker's name.
 		flag == "-w" && strings.HasPrefix(command, "ldap"):
 		return either
 	case command == "curl" && listed(" -u --user --proxy-user ", flag):
@@ -69,7 +69,7 @@ func (s *scanner) dashed(start, end int) int {
 		}
 	}
 	if k := classify(word); k != public && spaced {
-		return s.value(k, next, bounds{name: word, sentence: k != password || listed(prose, line[next:skip(line, next, isWord)])})
+		return s.value(k, next, bounds{name: word, sentence: listed(prose, line[next:skip(line, next, isWord)])})
 	}
 	return 0
 }

@@ -52,7 +52,8 @@ func isReference(v string) bool {
 		return strings.HasSuffix(name, "}") && all(name[1:len(name)-1], isWord)
 	}
 	return all(name, func(c byte) bool { return isUpper(c) || isDigit(c) || c == '_' }) &&
-		(strings.Contains(name, "_") || all(name, isUpper))
+		strings.Contains(name, "_") && classify(name) != public ||
+		listed(" password pass token secret key ", name) && all(name, isUpper)
 }
 
 // isPath tells a file name from base64 that happens to start with a slash.

@@ -1,9 +1,6 @@
 package redact
 
-import (
-	"strings"
-	"sync"
-)
+import "strings"
 
 // kind is how surely a name announces a secret, and what sort.
 type kind uint8
@@ -107,7 +104,7 @@ func classifyWord(prev, word string) (k kind, anywhere bool) {
 		return token, false
 	case listed(" cookie cookies ", word):
 		return cookie, false
-	case listed(" auth basicauth tokens secrets salt pepper sig signature ", word):
+	case listed(" auth basicauth tokens secrets salt sig signature ", word):
 		return doubtful, false
 	}
 	return public, false
@@ -134,26 +131,16 @@ func nextWord(name string, i int) (string, int) {
 // mayBeSecret rejects most names at once: they lack the letters of every word
 // that classifyWord knows.
 func mayBeSecret(name string) bool {
-	have := letterSet(name)
-	for _, need := range stems() {
-		if have&need == need {
-			return true
-		}
+	const (
+		a, b, c, d, e, g, h, i = 1 << 1, 1 << 2, 1 << 3, 1 << 4, 1 << 5, 1 << 7, 1 << 8, 1 << 9
+		j, k, l, n, o, p, r, s = 1 << 10, 1 << 11, 1 << 12, 1 << 14, 1 << 15, 1 << 16, 1 << 18, 1 << 19
+		t, u, w, y             = 1 << 20, 1 << 21, 1 << 23, 1 << 25
+	)
+	var letters uint32 // bit n is the nth letter of the alphabet
+	for _, ch := range view(name) {
+		letters |= uint32(ch>>6&1) << (ch & 31)
 	}
-	return false
-}
-
-var stems = sync.OnceValue(func() []uint32 {
-	var sets []uint32
-	for stem := range strings.FieldsSeq("pas pw psk key token secret cred auth jwt bearer sessid cookie salt pepper sig") {
-		sets = append(sets, letterSet(stem))
-	}
-	return sets
-})
-
-func letterSet(s string) (set uint32) {
-	for i := range len(s) {
-		set |= uint32(s[i]>>6&1) << (s[i] & 31)
-	}
-	return set
+	has := func(set uint32) bool { return letters&set == set }
+	return has(p|a|s) || has(p|w) || has(p|s|k) || has(k|e|y) || has(t|o|k|e|n) || has(s|e|c|r|t) || has(c|r|e|d) ||
+		has(a|u|t|h) || has(j|w|t) || has(b|e|a|r) || has(s|e|i|d) || has(c|o|k|i|e) || has(s|a|l|t) || has(s|i|g)
 }

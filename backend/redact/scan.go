@@ -85,38 +85,33 @@ func (s *scanner) word(start, end int) int {
 // phrase handles a secret that only a space parts from the word before it.
 func (s *scanner) phrase(start, end int) int {
 	word, from := s.line[start:end], end+1
-	is := func(w string) bool { return len(word) == len(w) && strings.EqualFold(word, w) }
-	switch word[0] | 0x20 {
-	case 'b':
-		switch {
-		case is("bearer"):
-			return s.spacedIf(from, func(v string) bool { return len(v) >= 20 || len(v) >= 6 && mixed(v) })
-		case is("basic"):
-			return s.spacedIf(from, isBasicAuth)
-		case is("by") && isQuote(at(s.line, from)) && strings.Contains(strings.ToLower(s.line[max(0, start-48):start]), "identified "):
-			return s.value(password, from, bounds{})
-		}
-	case 'p':
-		if !is("password") {
-			break
-		}
-		if strings.HasPrefix(s.line[from:], "is ") || strings.HasPrefix(s.line[from:], "is: ") {
-			from = skip(s.line, from+3, isSpace)
-		}
-		if isQuote(at(s.line, from)) && isAlnum(at(s.line, from+1)) || at(s.line, from) == '\'' && word == "PASSWORD" {
-			return s.value(password, from, bounds{})
-		}
-		return s.spacedIf(from, func(v string) bool { return len(v) >= 6 && mixed(v) && !strings.ContainsAny(v, "=(") })
-	case 't':
-		if is("token") {
-			return s.spacedIf(from, func(v string) bool { return len(v) >= 16 && mixed(v) && all(v, isWord) })
-		}
-	case 'r', 'm':
-		if is("requirepass") || is("masterauth") || is("rootpw") {
-			return s.value(password, from, bounds{sentence: true})
-		}
+	is := func(w string) bool { return len(word) == len(w) && word[0]|0x20 == w[0] && strings.EqualFold(word, w) }
+	switch {
+	case is("password"):
+		return s.afterPassword(word, from)
+	case is("bearer"):
+		return s.spacedIf(from, func(v string) bool { return len(v) >= 20 || len(v) >= 6 && mixed(v) })
+	case is("basic"):
+		return s.spacedIf(from, isBasicAuth)
+	case is("token"):
+		return s.spacedIf(from, func(v string) bool { return len(v) >= 16 && mixed(v) && all(v, isWord) })
+	case is("requirepass"), is("masterauth"), is("rootpw"):
+		return s.value(password, from, bounds{sentence: true})
+	case is("by") && isQuote(at(s.line, from)) && strings.Contains(strings.ToLower(s.line[max(0, start-48):start]), "identified "):
+		return s.value(password, from, bounds{})
 	}
 	return 0
+}
+
+// afterPassword reads SQL's PASSWORD 'x', and sentences that give one away.
+func (s *scanner) afterPassword(word string, from int) int {
+	if strings.HasPrefix(s.line[from:], "is ") || strings.HasPrefix(s.line[from:], "is: ") {
+		from = skip(s.line, from+3, isSpace)
+	}
+	if isQuote(at(s.line, from)) && isAlnum(at(s.line, from+1)) || at(s.line, from) == '\'' && word == "PASSWORD" {
+		return s.value(password, from, bounds{})
+	}
+	return s.spacedIf(from, func(v string) bool { return len(v) >= 6 && mixed(v) && !strings.ContainsAny(v, "=(") })
 }
 
 func (s *scanner) spacedIf(from int, secret func(string) bool) int {

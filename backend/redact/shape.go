@@ -40,14 +40,6 @@ const encodedArmour = "LS0tLS1CRUdJT"
 // isToken judges the start of a word. A prefix alone is not enough, since
 // sk-learn-worker-production is a fine name for a container.
 func isToken(w string) bool {
-	prefixed := func(prefixes ...string) bool {
-		for _, p := range prefixes {
-			if body, ok := strings.CutPrefix(w, p); ok {
-				return looksRandom(body)
-			}
-		}
-		return false
-	}
 	switch w[0] {
 	case 'e': // a JWT; its header alone can fill w
 		return strings.HasPrefix(w, "eyJ") && (strings.Count(w, ".") >= 2 || strings.Contains(w, ".ey") ||
@@ -56,41 +48,29 @@ func isToken(w string) bool {
 		if strings.HasPrefix(w, "AKIA") || strings.HasPrefix(w, "ASIA") {
 			return skip(w, 0, func(c byte) bool { return isUpper(c) || isDigit(c) }) == 20
 		}
-		return prefixed("AIza", "AGE-SECRET-KEY-", "ATATT")
 	case 'L':
 		if !strings.HasPrefix(w, encodedArmour) {
 			return false
 		}
 		head, _ := base64.StdEncoding.DecodeString(w[:min(len(w), 48)&^3])
 		return strings.Contains(string(head), "PRIV")
-	case 'G':
-		return prefixed("GOCSPX-")
-	case 'S':
-		return prefixed("SG.", "SWMTKN-", "SWMKEY-")
-	case 'd':
-		return prefixed("dckr_pat_", "dckr_oat_", "dop_v1_", "doo_v1_")
-	case 'g':
-		return prefixed("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "glrt-", "gldt-", "glsa_", "gsk_")
-	case 'h':
-		return prefixed("hf_", "hvs.", "hvb.")
-	case 'n':
-		return prefixed("npm_")
-	case 'p':
-		return prefixed("pypi-")
-	case 'r':
-		return prefixed("rk_live_", "rk_test_")
-	case 's':
-		return prefixed("sk-", "sk_live_", "sk_test_", "shpat_", "shpss_", "sntrys_")
-	case 't':
-		return prefixed("tskey-")
-	case 'w':
-		return prefixed("whsec_")
-	case 'x':
-		return prefixed("xoxb-", "xoxp-", "xoxa-", "xoxs-", "xoxr-", "xoxe-", "xapp-")
-	case 'y':
-		return prefixed("ya29.")
+	}
+	for _, prefix := range tokenPrefixes {
+		if w[0] == prefix[0] && strings.HasPrefix(w, prefix) {
+			return looksRandom(w[len(prefix):])
+		}
 	}
 	return false
+}
+
+var tokenPrefixes = [...]string{
+	"AIza", "GOCSPX-", "ya29.", // Google
+	"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "glrt-", "gldt-", // GitHub, GitLab
+	"dckr_pat_", "dckr_oat_", "SWMTKN-", "SWMKEY-", // Docker
+	"xoxb-", "xoxp-", "xoxa-", "xoxs-", "xoxr-", "xoxe-", "xapp-", // Slack
+	"sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_", // Stripe
+	"sk-", "gsk_", "hf_", "npm_", "pypi-", "hvs.", "hvb.", "dop_v1_", "doo_v1_", "glsa_",
+	"SG.", "shpat_", "shpss_", "sntrys_", "tskey-", "ATATT", "AGE-SECRET-KEY-",
 }
 
 // looksRandom reports whether s has a longer run or more capitals than names do.

@@ -32,7 +32,7 @@ func (s *scanner) url(start, end int) int {
 	}
 	if secret := line[stop+1 : host]; isReference(secret) || strings.HasPrefix(line[host:], "@sha256:") {
 		return host
-	} else if user := line[from:stop]; len(user) >= minToken && (secret == "" || secret == "x-oauth-basic" || isToken(user)) {
+	} else if user := line[from:stop]; len(user) >= minToken && (secret == "" || strings.HasPrefix(secret, "x-oauth") || isToken(user)) {
 		s.add(from, stop)
 	}
 	return s.add(stop+1, host)
@@ -45,7 +45,7 @@ func hostAt(line string, i int) (host int) {
 		case c == '@' && (host == 0 || line[i-1] != '/'):
 			host = i
 		case c == ':' && (strings.HasPrefix(line[i:], "://") || strings.HasPrefix(line[i:], `:\/\/`)),
-			c == '?' && startsPair(line, i+1),
+			c == '?' && at(line, skip(line, i+1, isWord)) == '=',
 			isQuote(c) && endsValue(line, i+1),
 			oneOf(c, ",;&") && host > 0 && startsPair(line, i+1):
 			return host

@@ -34,14 +34,19 @@ func (s *scanner) value(k kind, from int, b bounds) int {
 	case oneOf(line[from], "{[") && (b.quotedName || !isAlnum(at(line, from+1)) || k != password):
 		return 0 // a record, whose own fields are judged
 	}
+	return s.bare(k, from, b)
+}
 
+// bare masks an unquoted value.
+func (s *scanner) bare(k kind, from int, b bounds) int {
+	line := s.line
 	from, scheme := skipScheme(line, from)
 	if strings.HasPrefix(line[from:], Mask) {
 		return 0
 	}
 	end := s.bareEnd(from, b)
 	v := line[from:end]
-	if len(v) <= maxHarmless && (harmlessInText(k, v, b) || b.sentence && isProse(k, v, line[end:])) {
+	if len(v) <= maxHarmless && (harmlessInText(k, v, b) || b.sentence && isProse(k, b.name, v, line[end:])) {
 		return 0
 	}
 	switch {
@@ -67,12 +72,14 @@ func harmlessInText(k kind, v string, b bounds) bool {
 	return harmless(k, v) || b.name == "pass" && len(v) < 4 && all(v, isDigit)
 }
 
-func isProse(k kind, word, rest string) bool {
+// isProse reports whether word, after `name:` and before rest, starts a sentence.
+func isProse(k kind, name, word, rest string) bool {
 	word = strings.TrimRight(word, ".:")
 	if listed(prose, word) {
 		return true
 	}
-	return k != password && len(word) <= 12 && word != "" && all(word[1:], isLower) && isLetter(word[0]) &&
+	identifier := strings.Contains(name, "_") || len(name) > 1 && count(name[1:], isUpper) > 0
+	return k != password && !identifier && len(word) <= 12 && word != "" && all(word[1:], isLower) && isLetter(word[0]) &&
 		at(rest, 0) == ' ' && (isLetter(at(rest, 1)) || oneOf(at(rest, 1), `"(/`))
 }
 
@@ -156,14 +163,8 @@ func (s *scanner) bareEnd(from int, b bounds) int {
 		switch c := line[i]; c {
 		case ' ', '\t', '\r':
 			return i
-		case '"', '\'', '`', '\\':
-			if next := skipQuote(line, i); next > i && (b.query || endsValue(line, next)) ||
-				c == '\\' && oneOf(at(line, i+1), "nr") && (endsValue(line, i+2) || startsPair(line, i+2)) {
-				return i
-			}
-		case '&', ';', ',':
-			if b.query && c == '&' || b.quotedName || endsValue(line, i+1) || startsPair(line, i+1) ||
-				c == '&' && at(line, i+1) == '&' && endsValue(line, i+2) {
+		case '"', '\'', '`', '\\', '&', ';', ',':
+			if delimits(line, i, b) {
 				return i
 			}
 		case '(', '[', '{':
@@ -175,6 +176,20 @@ func (s *scanner) bareEnd(from int, b bounds) int {
 		}
 	}
 	return len(line)
+}
+
+// delimits reports whether the quote, escape or separator at i ends a bare value.
+func delimits(line string, i int, b bounds) bool {
+	if next := skipQuote(line, i); next > i {
+		return b.query || endsValue(line, next)
+	}
+	switch {
+	case line[i] == '\\':
+		return oneOf(at(line, i+1), "nr") && (endsValue(line, i+2) || startsPair(line, i+2))
+	case line[i] == '&' && (b.query || at(line, i+1) == '&' && endsValue(line, i+2)):
+		return true
+	}
+	return b.quotedName || endsValue(line, i+1) || startsPair(line, i+1)
 }
 
 func endsValue(line string, i int) bool {
