@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 func newConnectCommand(dockerCLI command.Cli) *cobra.Command {
 	var (
 		opts      assistant.Options
+		serve     serveOptions
 		printOnly bool
 	)
 	cmd := &cobra.Command{
@@ -28,7 +28,7 @@ func newConnectCommand(dockerCLI command.Cli) *cobra.Command {
 			"Only the entry named mcpops is changed. Connecting again keeps the options that you do not name.",
 		Example: `  docker mcpops connect claude-code
   docker mcpops connect cursor --read-only --hosts nas
-  docker mcpops connect cursor --read-only=false --hosts ""
+  docker mcpops connect cursor --read-only=false
   docker mcpops connect vscode --print`,
 		Args:              oneClient,
 		ValidArgsFunction: completeClient,
@@ -40,17 +40,18 @@ func newConnectCommand(dockerCLI command.Cli) *cobra.Command {
 			if err := readServeFlags(cmd, &opts); err != nil {
 				return err
 			}
+			if len(opts.Flags) > 0 || opts.Context != "" {
+				if err := tryServe(cmd, dockerCLI, serve); err != nil {
+					return err
+				}
+			}
 			return runConnect(dockerCLI, client, opts, printOnly)
 		},
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&printOnly, "print", false, "Print the entry and change no file")
 	flags.BoolVar(&opts.Project, "project", false, "Connect for the project in this folder only")
-	flags.Bool("read-only", false, "Let this assistant read and nothing else")
-	flags.Bool("no-redact", false, "Show secrets to this assistant")
-	flags.String("config", "", "Hosts file for this assistant")
-	flags.StringSlice("hosts", nil, "Serve only these hosts")
-	flags.StringSlice("toolsets", nil, "Serve only these toolsets")
+	serve.addFlags(cmd, dockerCLI)
 	return cmd
 }
 
@@ -67,11 +68,6 @@ func readServeFlags(cmd *cobra.Command, opts *assistant.Options) error {
 			opts.Flags[name] = strings.Join(list.GetSlice(), ",")
 		}
 	}
-	if file := opts.Flags["config"]; file != "" {
-		if _, err := os.Stat(file); err != nil {
-			return fmt.Errorf("--config: %w", err)
-		}
-	}
 
 	opts.Context, opts.Host = namedEndpoint(cmd)
 	if cmd.Flags().Changed("hosts") && opts.Context+opts.Host != "" {
@@ -83,6 +79,17 @@ func readServeFlags(cmd *cobra.Command, opts *assistant.Options) error {
 		}
 	}
 	return nil
+}
+
+// tryServe finds a wrong flag now. An assistant would only say that the server did not start.
+func tryServe(cmd *cobra.Command, dockerCLI command.Cli, options serveOptions) error {
+	runner, source, err := options.newRunner(cmd, dockerCLI)
+	if err != nil {
+		return err
+	}
+	defer runner.Close()
+	_, err = loadHosts(dockerCLI, source)
+	return err
 }
 
 func runConnect(dockerCLI command.Cli, client assistant.Client, opts assistant.Options, printOnly bool) error {

@@ -56,7 +56,7 @@ func TestConnectNeverWidensUnasked(t *testing.T) {
 	harness.Lacks(t, hosts, "cellar")
 	assert.Assert(t, session.Tools()["docker_restart"] == nil)
 
-	u.Run("connect", "cursor", "--read-only=false", "--hosts", "")
+	u.Run("connect", "cursor", "--read-only=false", "--hosts", "attic,cellar")
 	session = startAsCursor(t, u)
 	harness.Has(t, session.OK("docker_list_hosts", nil), "attic", "cellar")
 	assert.Assert(t, session.Tools()["docker_restart"] != nil)
@@ -79,7 +79,9 @@ func TestConnectLeavesTheFileAloneWhenItMust(t *testing.T) {
 	const broken = "{\n  \"mcpServers\": {}\n  \"theme\": \"dark\"\n}\n"
 	path := u.Write(cursorConfig, broken)
 	harness.Has(t, u.Fails("connect", "cursor"), path+": line 3, column 3", "unchanged")
-	harness.Has(t, u.Run("connect", "cursor", "--print", "--hosts", "a,b"), `"mcpServers"`, `"a,b"`)
+	harness.Has(t, u.Run("connect", "cursor", "--print", "--read-only"), `"mcpServers"`, `"--read-only"`)
+	harness.Has(t, u.Fails("connect", "cursor", "--hosts", "atic"), "atic")
+	harness.Has(t, u.Fails("connect", "cursor", "--hosts", ""), "--hosts is empty")
 	harness.Has(t, u.Fails("connect", "cursor", "--config", "absent.json"), "absent.json")
 	harness.Has(t, u.Fails("connect", "claude"), "claude-code, claude-desktop")
 	harness.Has(t, u.Exec("docker", "--context", "default", "mcpops", "connect", "cursor", "--hosts", "a").Stderr, "conflicting options")

@@ -23,7 +23,7 @@ func serveFlags(e *entry) ([]string, error) {
 }
 
 // mergeFlags applies changes to the flags of serve, and leaves the others as they are.
-// A switch is "true" or "false", and an empty value takes a flag out.
+// A switch is "true" or "false".
 func mergeFlags(flags []string, changes map[string]string) []string {
 	merged := slices.Clone(flags)
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
@@ -33,7 +33,7 @@ func mergeFlags(flags []string, changes map[string]string) []string {
 		switch {
 		case isSwitch && value == "true":
 			words = []string{flag}
-		case !isSwitch && value != "":
+		case !isSwitch:
 			words = []string{flag, value}
 		}
 

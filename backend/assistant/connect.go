@@ -16,7 +16,7 @@ type Options struct {
 	// DockerConfigDir holds the contexts and our settings.
 	DockerConfigDir string
 	// Flags are the flags of serve to change, by name. A switch is "true" or
-	// "false"; an empty value takes a flag out. Those not named stay as they are.
+	// "false". Those not named stay as they are.
 	Flags map[string]string
 	// Context or Host is the one endpoint that Docker's global flags named, if any.
 	Context, Host string

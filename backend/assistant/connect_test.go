@@ -117,8 +117,8 @@ func TestReconnectingKeepsRestrictionsAndAdditions(t *testing.T) {
 
 	opts.Context = "nas"
 	assert.DeepEqual(t, connect(t, c, opts).Args, []string{"serve", "--read-only", "--hosts", "nas"})
-	opts.Context, opts.Flags = "", map[string]string{"read-only": "false", "hosts": "", "toolsets": "php"}
-	assert.DeepEqual(t, connect(t, c, opts).Args, []string{"serve", "--toolsets", "php"})
+	opts.Context, opts.Flags = "", map[string]string{"read-only": "false", "toolsets": "php"}
+	assert.DeepEqual(t, connect(t, c, opts).Args, []string{"serve", "--hosts", "nas", "--toolsets", "php"})
 }
 
 func TestNamedHostIsTheOnlyOneServed(t *testing.T) {
