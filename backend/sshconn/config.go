@@ -69,7 +69,7 @@ func (s *scope) output(ctx context.Context, argv []string) (string, error) {
 	if err := cmd.Start(); err != nil {
 		return "", err
 	}
-	kill := s.own(func() { killTree(cmd.Process) })
+	kill := s.own(guard(cmd.Process))
 	defer kill()
 	defer context.AfterFunc(ctx, kill)()
 	_ = cmd.Wait()

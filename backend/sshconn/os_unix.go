@@ -7,6 +7,7 @@ import (
 	"context"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -17,8 +18,25 @@ const systemDir = "/etc/ssh"
 
 func childEnv() []string { return os.Environ() }
 
-// killTree ends a child started with detached, and its descendants.
-func killTree(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
+func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+// guard returns a function that kills a detached child and its descendants. If
+// we are killed first, a waiting shell sees its input end and does it for us.
+func guard(p *os.Process) (kill func()) {
+	watchdog := exec.Command("/bin/sh", "-c", `read -r _; kill -s KILL -- "-$0"`, strconv.Itoa(p.Pid))
+	watchdog.SysProcAttr = detached()
+	_, err := watchdog.StdinPipe() // open until Wait
+	if err == nil {
+		err = watchdog.Start()
+	}
+	return func() {
+		_ = syscall.Kill(-p.Pid, syscall.SIGKILL)
+		if err == nil {
+			_ = watchdog.Process.Kill()
+			go func() { _ = watchdog.Wait() }()
+		}
+	}
+}
 
 // shellArgv runs a ProxyCommand the way ssh does.
 func shellArgv(line string) []string {

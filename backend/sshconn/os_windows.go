@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"syscall"
+	"unsafe"
 
 	"github.com/Microsoft/go-winio"
 	"golang.org/x/sys/windows"
@@ -23,8 +24,23 @@ func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
 }
 
-// killTree ends the child. Its own proxy ends when it finds its pipes closed.
-func killTree(p *os.Process) { _ = p.Kill() }
+// guard returns a function that kills a child and its descendants. They are put
+// in a job, which Windows also ends if we are killed first.
+func guard(p *os.Process) (kill func()) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return func() { _ = p.Kill() }
+	}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))) //nolint:gosec // the API takes a pointer
+	_ = p.WithHandle(func(h uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(h)) })
+	return func() {
+		_ = p.Kill()
+		_ = windows.CloseHandle(job)
+	}
+}
 
 // shellArgv runs a ProxyCommand the way ssh.exe does: without a shell.
 func shellArgv(line string) []string {

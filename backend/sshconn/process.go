@@ -37,7 +37,7 @@ func (s *scope) spawn(argv []string, explain func(status int, stderr string) err
 		stdout.Close()
 		return nil, nil, err
 	}
-	kill := s.own(func() { killTree(cmd.Process) })
+	kill := s.own(guard(cmd.Process))
 	st := &stream{stdout: stdout, stdin: stdin, closeWrite: stdin.Close, done: make(chan struct{})}
 	st.close = func() {
 		stdout.Close()

@@ -24,7 +24,7 @@ var ErrNotInstalled = errors.New("sshd not found: install the OpenSSH server (op
 // Options adjust a server. The zero value gives sshd's own limits.
 type Options struct {
 	// Config holds sshd_config lines, such as "SetEnv DOCKER_HOST=unix:///x".
-	// They win over the defaults. sshd reads only the first SetEnv line.
+	// They win over the defaults. Sessions have Dir as their HOME.
 	Config []string
 }
 
@@ -100,7 +100,18 @@ func (s *Server) launch(bin string, opts Options) (string, error) {
 	addr := l.Addr().String()
 	_ = l.Close()
 
-	config := strings.Join(opts.Config, "\n") + fmt.Sprintf(`
+	// sshd reads only the first SetEnv line, and the first value of each name.
+	// A home of its own keeps the user's shell start-up files out of sessions.
+	var lines []string
+	env := "SetEnv"
+	for _, line := range opts.Config {
+		if vars, ok := strings.CutPrefix(line, "SetEnv "); ok {
+			env += " " + vars
+		} else {
+			lines = append(lines, line)
+		}
+	}
+	config := strings.Join(append(lines, env), "\n") + fmt.Sprintf(` "HOME=%[2]s"
 ListenAddress %[1]s
 HostKey "%[2]s/host_ed25519"
 HostKey "%[2]s/host_ecdsa"
