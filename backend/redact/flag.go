@@ -14,6 +14,7 @@ const (
 
 func commandFlag(command, flag string) flagUse {
 	switch {
+	case len(command) < 3 || !isLower(command[0]):
 	case flag == "-p" && (strings.HasPrefix(command, "mysql") || strings.HasPrefix(command, "mariadb")):
 		return attached
 	case flag == "-p" && listed(" sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh ", command),

@@ -171,3 +171,21 @@ func BenchmarkAppend(b *testing.B) {
 		out = m.Append(out[:0], text)
 	}
 }
+
+// Lines of shuffled fragments reach the corners that well-formed examples miss.
+func TestSecondPassChangesNothing(t *testing.T) {
+	parts := strings.Split(`password¦token¦key¦name¦value¦Cookie¦Bearer ¦--pass¦mysql ¦curl -u ¦-p¦pg://¦@¦@tcp(¦hunter2¦abc123¦no¦$2y$¦`+
+		`=¦=¦:¦: ¦ ¦ ¦"¦'¦\¦\"¦,¦;¦&¦?¦/¦(¦)¦[¦]¦{¦}¦<¦>¦|¦*¦-----BEGIN PRIVATE`+" KEY-----¦-----END¦\n¦\r¦\x1b[0m", "¦")
+	r := rand.New(rand.NewPCG(1, 2))
+	m := New().With("hunter2")
+	for range 20000 {
+		var in strings.Builder
+		for range r.IntN(14) {
+			in.WriteString(parts[r.IntN(len(parts))])
+		}
+		out := m.Text(in.String())
+		if strings.Contains(out, "hunter2") || m.Text(out) != out {
+			t.Errorf("%q gave %q, then %q", in.String(), out, m.Text(out))
+		}
+	}
+}
