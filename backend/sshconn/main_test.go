@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +25,7 @@ import (
 // The test binary also plays the remote docker command, a ProxyCommand and a
 // client to kill, so these tests need sshd and no engine.
 func TestMain(m *testing.M) {
-	switch args := append(os.Args[1:], ""); args[0] {
+	switch args := slices.Concat(os.Args[1:], []string{""}); args[0] {
 	case "--host":
 		splice("unix", strings.TrimPrefix(args[1], "unix://"))
 	case "proxy":

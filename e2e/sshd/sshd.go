@@ -103,15 +103,15 @@ func (s *Server) launch(bin string, opts Options) (string, error) {
 	// sshd reads only the first SetEnv line, and the first value of each name.
 	// A home of its own keeps the user's shell start-up files out of sessions.
 	var lines []string
-	env := "SetEnv"
+	env := []string{"SetEnv"}
 	for _, line := range opts.Config {
 		if vars, ok := strings.CutPrefix(line, "SetEnv "); ok {
-			env += " " + vars
+			env = append(env, vars)
 		} else {
 			lines = append(lines, line)
 		}
 	}
-	config := strings.Join(append(lines, env), "\n") + fmt.Sprintf(` "HOME=%[2]s"
+	config := strings.Join(append(lines, strings.Join(env, " ")), "\n") + fmt.Sprintf(` "HOME=%[2]s"
 ListenAddress %[1]s
 HostKey "%[2]s/host_ed25519"
 HostKey "%[2]s/host_ecdsa"
