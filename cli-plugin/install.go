@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
@@ -22,18 +21,18 @@ func newInstallCommand(dockerCLI command.Cli) *cobra.Command {
 		Args:              cli.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return runInstall(cmd.Context(), dockerCLI)
+			return runInstall(cmd, dockerCLI)
 		},
 	}
 }
 
-func runInstall(ctx context.Context, dockerCLI command.Cli) error {
+func runInstall(cmd *cobra.Command, dockerCLI command.Cli) error {
 	path, out := install.Path(config.Dir()), dockerCLI.Out()
 	if err := install.Install(config.Dir()); err != nil {
 		return fmt.Errorf("cannot install %s: %w", path, err)
 	}
 	fmt.Fprintf(out, "Installed %s\n\n", path)
-	if err := printHosts(ctx, dockerCLI); err != nil {
+	if err := printHosts(cmd, dockerCLI, ""); err != nil {
 		fmt.Fprintln(dockerCLI.Err(), "WARNING: cannot list the hosts:", err)
 	}
 

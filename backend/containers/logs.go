@@ -1,0 +1,36 @@
+package containers
+
+import (
+	"context"
+	"io"
+
+	"mcpops/backend/engine"
+	"mcpops/backend/gate"
+	"mcpops/backend/logs"
+	"mcpops/backend/output"
+)
+
+// Logs returns the log of a container, or those of a project merged by time.
+func Logs(ctx context.Context, t *gate.Target, s Selector, query logs.Query) (output.Result, error) {
+	selected, err := Select(ctx, t, s)
+	if err != nil {
+		return output.Result{}, err
+	}
+	sources := make([]logs.Source, len(selected))
+	for i, c := range selected {
+		sources[i] = LogSource(t, c)
+	}
+	query.MaxBytes = t.Budget()
+	text, err := logs.Read(ctx, sources, query)
+	return output.Text(text), err
+}
+
+// LogSource returns a container's log, masked for all the secrets that the call has seen so far.
+func LogSource(t *gate.Target, c *engine.Container) logs.Source {
+	return logs.Source{
+		Name: c.Name, TTY: c.TTY, Masker: t.Masker(),
+		Open: func(ctx context.Context, w logs.Window) (io.ReadCloser, error) {
+			return t.Reader.Logs(ctx, c.ID, engine.LogOptions{Tail: w.Tail, Since: w.Since, Until: w.Until})
+		},
+	}
+}

@@ -1,0 +1,176 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/docker/docker/client"
+	"golang.org/x/sync/singleflight"
+)
+
+const (
+	// holdDown is how long calls to a silent host fail at once.
+	holdDown = 10 * time.Second
+	// Each SSH connection costs the host a docker process, so few are kept and few run at once.
+	maxIdle, maxRemote, maxLocal = 4, 64, 256
+	idleTimeout                  = 5 * time.Minute
+)
+
+// link is the connections to one endpoint, and what is known of its health.
+type link struct {
+	endpoint Endpoint
+	route    route
+	// Probes have their own transport, so that they never queue behind the calls that they watch.
+	calls, probes *http.Transport
+	connecting    singleflight.Group
+	watchdog      watchdog
+
+	mu sync.Mutex
+	// api is nil until the host has answered and a version is agreed.
+	api *client.Client
+	// silentAt is when the host was last found silent; zero once it has answered.
+	silentAt time.Time
+	conns    map[*conn]struct{}
+}
+
+func newLink(e Endpoint) (*link, error) {
+	r, err := newRoute(e)
+	if err != nil {
+		return nil, &LinkError{text: err.Error()}
+	}
+	l := &link{endpoint: e, route: r, conns: map[*conn]struct{}{}}
+	l.calls = &http.Transport{
+		DialContext:         l.dial,
+		DisableCompression:  true,
+		MaxIdleConnsPerHost: maxIdle,
+		MaxConnsPerHost:     maxRemote,
+		IdleConnTimeout:     idleTimeout,
+		ReadBufferSize:      64 << 10,
+	}
+	if r.ssh == nil {
+		l.calls.MaxConnsPerHost = maxLocal
+	}
+	l.probes = &http.Transport{DialContext: l.dial, IdleConnTimeout: time.Minute}
+	l.watchdog = watchdog{patience: e.patience(), probe: l.probe, silent: l.markSilent}
+	return l, nil
+}
+
+// client returns the Engine client, connecting first if need be. Callers share one attempt.
+func (l *link) client(ctx context.Context) (*client.Client, error) {
+	l.mu.Lock()
+	api, silentAt := l.api, l.silentAt
+	l.mu.Unlock()
+	if api != nil {
+		return api, nil
+	}
+	attempt := l.connecting.DoChan("", func() (any, error) { return l.connect(context.WithoutCancel(ctx)) })
+	// The attempt goes on unwatched, and ends the hold as soon as the host is back.
+	if time.Since(silentAt) < holdDown {
+		return nil, l.silence()
+	}
+	select {
+	case result := <-attempt:
+		api, _ = result.Val.(*client.Client)
+		return api, result.Err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (l *link) connect(ctx context.Context) (*client.Client, error) {
+	// WithHost would reset the dialer and turn on HTTP_PROXY, so the transport comes after it.
+	httpClient := &http.Client{Transport: l.calls, CheckRedirect: client.CheckRedirect}
+	api, err := client.NewClientWithOpts(client.WithHost(l.route.host), client.WithHTTPClient(httpClient), client.WithScheme("http"))
+	if err != nil {
+		return nil, err
+	}
+	// The client has kept our transport for hijacking; its tracing wrapper makes way for ours.
+	httpClient.Transport = l
+
+	started := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, l.endpoint.patience())
+	defer cancel()
+	ping, err := api.Ping(ctx)
+	if err != nil && time.Since(started) >= l.endpoint.patience() {
+		l.markSilent()
+		return nil, l.silence()
+	}
+	if failure, ok := errors.AsType[*LinkError](err); ok {
+		err = &LinkError{text: failure.text}
+	} else if err != nil || ping.APIVersion == "" {
+		err = &LinkError{text: l.endpoint.Address() + " did not answer as a Docker Engine; check the port, and give ca, cert and key if it needs TLS"}
+	}
+	api.NegotiateAPIVersionPing(ping)
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.silentAt = time.Time{}
+	if err != nil {
+		return nil, err
+	}
+	l.api = api
+	return api, nil
+}
+
+func (l *link) probe(ctx context.Context) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodHead, "http"+l.route.host[len("tcp"):]+"/_ping", http.NoBody)
+	if err != nil {
+		return err
+	}
+	resp, err := l.probes.RoundTrip(req)
+	if err != nil {
+		return err
+	}
+	return resp.Body.Close()
+}
+
+func (l *link) silence() *LinkError {
+	return &LinkError{text: fmt.Sprintf("no answer from %s within %s; check that it is up and reachable, or raise the host's timeoutSeconds",
+		l.endpoint.Address(), l.endpoint.patience()*10/9)}
+}
+
+func (l *link) wasSilent() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return !l.silentAt.IsZero()
+}
+
+// markSilent starts the hold, and fails everything that waits on the host.
+func (l *link) markSilent() {
+	l.mu.Lock()
+	l.silentAt = time.Now()
+	l.mu.Unlock()
+	l.drop()
+	if l.route.ssh != nil {
+		l.route.ssh.Reset()
+	}
+}
+
+// forget makes the next call agree on a version again: the engine may come back as another.
+func (l *link) forget() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.api = nil
+}
+
+func (l *link) drop() {
+	l.mu.Lock()
+	conns := l.conns
+	l.api, l.conns = nil, map[*conn]struct{}{}
+	l.mu.Unlock()
+	for c := range conns {
+		// Closing TLS writes to the peer, which may be the very thing that is stuck.
+		go c.Close()
+	}
+}
+
+func (l *link) close() {
+	l.drop()
+	if l.route.ssh != nil {
+		_ = l.route.ssh.Close()
+	}
+}

@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/client"
+)
+
+// LogOptions choose a part of a log. A negative Tail means all of it.
+type LogOptions struct {
+	Tail         int
+	Since, Until time.Time
+}
+
+// Logs opens a container's stdout and stderr, with timestamps, in the engine's framing.
+func (r *Reader) Logs(ctx context.Context, id string, o LogOptions) (io.ReadCloser, error) {
+	options := container.LogsOptions{
+		ShowStdout: true, ShowStderr: true, Timestamps: true,
+		Tail: "all", Since: timestamp(o.Since), Until: timestamp(o.Until),
+	}
+	if o.Tail >= 0 {
+		options.Tail = strconv.Itoa(o.Tail)
+	}
+	return read(ctx, r, func(api *client.Client) (io.ReadCloser, error) {
+		return api.ContainerLogs(ctx, id, options)
+	})
+}
+
+func timestamp(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	// The engine takes 0 for "no limit", and no time before it.
+	return fmt.Sprintf("%d.%09d", max(t.Unix(), 1), t.Nanosecond())
+}

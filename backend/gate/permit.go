@@ -1,0 +1,63 @@
+package gate
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+
+	"mcpops/backend/audit"
+	"mcpops/backend/engine"
+	"mcpops/backend/plain"
+	"mcpops/backend/policy"
+)
+
+// Permit returns the means to change the containers, once none is protected, the person has
+// agreed where the host asks for that, and the attempt is in the audit log. The action is
+// a verb phrase, such as "stop", for the question.
+func (t *Target) Permit(action string, containers ...*engine.Container) (*engine.Engine, error) {
+	if t.request.Need <= policy.Read {
+		return nil, policy.Refuse("%s is declared as a read, and may change nothing", t.request.Tool)
+	}
+	names := make([]string, len(containers))
+	for i, c := range containers {
+		if err := t.Unprotected(c); err != nil {
+			return nil, err
+		}
+		// With the id in it, a yes does not carry over to a new container of the same name.
+		names[i] = fmt.Sprintf("%s (%s)", c.Name, engine.ShortID(c.ID))
+	}
+	if err := t.confirm(strings.TrimSpace(action + " " + strings.Join(names, ", "))); err != nil {
+		return nil, err
+	}
+	t.id = rand.Text()[:12]
+	if err := t.record(audit.Started, nil); err != nil {
+		return nil, policy.Refuse("no change is made that cannot be audited: %v", err)
+	}
+	return t.engine, nil
+}
+
+// Unprotected refuses a container that no tool may change or enter.
+func (t *Target) Unprotected(c *engine.Container) error {
+	if _, hosted := c.Labels[policy.HostedLabel]; hosted {
+		return policy.Refuse("%s is a hosted MCP server, and those are always protected", c.Name)
+	}
+	if policy.ProtectedByLabel(c.Labels) {
+		return policy.Refuse("%s is protected by its label %s. The user can lift that by recreating it without the label", c.Name, policy.ProtectLabel)
+	}
+	if pattern, ok := policy.Match(t.Host.Protect, c.Name); ok {
+		return policy.Refuse("%s is protected by the pattern %q. The user can lift that with: %s",
+			c.Name, pattern, t.set.Command(t.Host.ProtectedBy(pattern), "--protect-rm", string(pattern)))
+	}
+	return nil
+}
+
+func (t *Target) confirm(action string) error {
+	if !t.Host.Confirm {
+		return nil
+	}
+	if t.request.Ask == nil {
+		return policy.Refuse("this host has confirm set, and this client cannot ask the user (no MCP elicitation). The user can lift that with: %s",
+			t.set.Command(t.Host.Name, "--confirm=false"))
+	}
+	return t.request.Ask(t.Masker().Text(plain.Text(fmt.Sprintf("On %s: %s?", t.Host.Name, action))))
+}

@@ -1,0 +1,47 @@
+package gate
+
+import (
+	"errors"
+	"time"
+
+	"mcpops/backend/audit"
+	"mcpops/backend/output"
+	"mcpops/backend/policy"
+)
+
+// One call must not push the others out of the audit log.
+const maxAuditArguments, maxAuditError, maxAuditName = 8 << 10, 1 << 10, 100
+
+func outcomeOf(err error) audit.Outcome {
+	_, refused := errors.AsType[*policy.RefusalError](err)
+	switch {
+	case err == nil:
+		return audit.OK
+	case errors.Is(err, ErrAsked):
+		return audit.Asked
+	case refused:
+		return audit.Refused
+	default:
+		return audit.Failed
+	}
+}
+
+func (c *Call) record(outcome audit.Outcome, cause error) error {
+	masker := c.auditMasker()
+	entry := audit.Entry{
+		Time: c.started.UTC().Truncate(time.Millisecond), ID: c.id, Host: c.host, Outcome: outcome,
+		Client:     output.Head(masker.Text(c.request.Client), maxAuditName),
+		Tool:       output.Head(masker.Text(c.request.Tool), maxAuditName),
+		Arguments:  []byte("{}"),
+		DurationMs: float64(time.Since(c.started).Microseconds()) / 1000,
+	}
+	if arguments, err := output.JSON(c.request.Arguments); err == nil && len(c.request.Arguments) > 0 {
+		if text, err := output.Finish(arguments, masker, maxAuditArguments); err == nil {
+			entry.Arguments = []byte(text)
+		}
+	}
+	if cause != nil && outcome != audit.Asked {
+		entry.Error, _ = output.Finish(output.Text(cause.Error()), masker, maxAuditError) // Only JSON can fail.
+	}
+	return c.gate.audit.Append(entry)
+}

@@ -1,0 +1,94 @@
+package hosts
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"mcpops/backend/config"
+	"mcpops/backend/policy"
+	"mcpops/backend/suggest"
+)
+
+func (h *Host) defaultAccess() policy.Access {
+	switch {
+	case !h.IsContext:
+		return policy.Operate
+	case h.Endpoint.Local():
+		return policy.Shell
+	default:
+		return policy.Read
+	}
+}
+
+// applyRules gives each host its own grants, and the restrictions of every name of its endpoint.
+func (s *Source) applyRules(set *Set, known []*Host) error {
+	pins, err := s.syncPins(set.Config, known)
+	if err != nil {
+		return err
+	}
+	// An entry restricts the endpoint that it is about, even when no context of its name is left.
+	endpointOf := map[string]string{}
+	for name, p := range pins {
+		endpointOf[name] = p.Endpoint
+	}
+	for name, entry := range set.Config.Hosts {
+		if entry.URL != "" {
+			endpointOf[name] = urlID(entry)
+		}
+	}
+	for _, h := range known {
+		entry := set.Config.Hosts[h.Name]
+		h.grant(entry, endpointOf[h.Name])
+		if entry.URL == "" {
+			endpointOf[h.Name] = h.id
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(set.Config.Hosts)) {
+		entry := set.Config.Hosts[name]
+		for _, h := range known {
+			if h.Name == name || h.id == endpointOf[name] {
+				h.restrict(name, entry)
+			}
+		}
+		if _, err := Find(known, name); err != nil {
+			set.Warnings = append(set.Warnings, fmt.Sprintf("%s has settings for %q, which is no Docker context and has no url%s",
+				s.Path, name, suggest.Hint(name, Names(known))))
+		}
+	}
+	return nil
+}
+
+// grant applies what an entry allows beyond the default, if it was given for this endpoint.
+func (h *Host) grant(entry config.Host, givenFor string) {
+	h.Access = h.defaultAccess()
+	level, chosen := entry.Level()
+	raises := chosen && level > h.Access
+	if (raises || len(entry.ShellIn) > 0) && h.IsContext && givenFor != h.id {
+		h.Lapsed = givenFor
+		return
+	}
+	h.ShellIn = entry.ShellIn
+	if raises {
+		h.Access = level
+	}
+}
+
+func (h *Host) restrict(name string, entry config.Host) {
+	if level, chosen := entry.Level(); chosen && level < h.Access {
+		h.Access, h.HeldBy = level, name
+		if name == h.Name {
+			h.HeldBy = ""
+		}
+	}
+	h.Confirm = h.Confirm || entry.Confirm
+	for _, pattern := range entry.Protect {
+		if h.protectedBy == nil {
+			h.protectedBy = map[policy.Pattern]string{}
+		}
+		if _, has := h.protectedBy[pattern]; !has {
+			h.protectedBy[pattern] = name
+			h.Protect = append(h.Protect, pattern)
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"mcpops/backend/containers"
+	"mcpops/backend/gate"
+	"mcpops/backend/logs"
+	"mcpops/backend/output"
+	"mcpops/backend/policy"
+)
+
+// selection is the arguments of the tools that take a container or a project.
+type selection struct {
+	Container string `json:"container"`
+	Project   string `json:"project" help:"Or a whole Compose project"`
+}
+
+func (s selection) selector() containers.Selector { return containers.Selector(s) }
+
+// window is the arguments of the tools that take a span of time.
+type window struct {
+	Since string `json:"since" help:"10m, 1h30m, 2d or ISO date"`
+	Until string `json:"until"`
+}
+
+func (w window) parse() (since, until time.Time, err error) {
+	now := time.Now()
+	if since, err = logs.ParseTime(w.Since, now); err != nil {
+		return since, until, fmt.Errorf("since: %w", err)
+	}
+	if until, err = logs.ParseTime(w.Until, now); err != nil {
+		return since, until, fmt.Errorf("until: %w", err)
+	}
+	if !until.IsZero() && until.Before(since) {
+		err = errors.New("until is before since; both count back from now, as in since=2h until=1h")
+	}
+	return since, until, err
+}
+
+func getLogs() *Tool {
+	type input struct {
+		selection
+		Tail int `json:"tail" default:"200" range:"1-2000"`
+		window
+		Grep    string `json:"grep" help:"Regexp; searches the whole log, before tail"`
+		Context int    `json:"context" range:"0-100" help:"Lines around each match"`
+	}
+	return onHost(Tool{
+		Name: "docker_get_logs", Toolset: containersToolset, Access: policy.Read,
+		Description: "Read a container's logs, or a project's merged by time. Times are UTC.",
+	}, func(ctx context.Context, t *gate.Target, in input) (output.Result, error) {
+		since, until, err := in.parse()
+		if err != nil {
+			return output.Result{}, err
+		}
+		return containers.Logs(ctx, t, in.selector(), logs.Query{Tail: in.Tail, Since: since, Until: until, Grep: in.Grep, Context: in.Context})
+	})
+}

@@ -1,0 +1,77 @@
+package tools
+
+import (
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"mcpops/backend/gate"
+	"mcpops/backend/hosts"
+	"mcpops/backend/policy"
+)
+
+// offer is all of the policy that shows in the tool list.
+type offer struct {
+	hosts    []string
+	standard string
+	// highest is the most that any host allows.
+	highest policy.Access
+}
+
+func offerOf(set *hosts.Set) offer {
+	o := offer{hosts: hosts.Names(set.Served()), standard: set.Default}
+	for _, h := range set.All {
+		o.highest = max(o.highest, h.Access)
+	}
+	return o
+}
+
+// listing returns the tools that some host allows.
+func (r *Runner) listing(o offer) []*mcp.Tool {
+	listed := []*mcp.Tool{}
+	for _, t := range r.tools {
+		if t.Access <= o.highest && r.serves(t.Toolset) {
+			listed = append(listed, &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.schema(o), Annotations: t.annotations()})
+		}
+	}
+	return listed
+}
+
+func (t *Tool) schema(o offer) *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
+	parameters := t.Parameters
+	if t.Reach != NoHost {
+		parameters = append([]Parameter{t.hostParameter(o)}, parameters...)
+	}
+	for _, p := range parameters {
+		s.Properties[p.Name] = p.schema()
+		s.PropertyOrder = append(s.PropertyOrder, p.Name)
+		if p.Required {
+			s.Required = append(s.Required, p.Name)
+		}
+	}
+	return s
+}
+
+func (t *Tool) hostParameter(o offer) Parameter {
+	p := Parameter{Name: "host", Type: "string", Enum: o.hosts}
+	if len(o.hosts) < 2 {
+		return p
+	}
+	if t.Reach == AnyHosts {
+		p.Enum = append([]string{gate.Everywhere}, p.Enum...)
+	}
+	if p.Required = t.Access > policy.Read || o.standard == ""; !p.Required {
+		p.Help = "Default: " + o.standard
+	}
+	return p
+}
+
+// annotations sets every hint, since those that are left out default to the worst.
+func (t *Tool) annotations() *mcp.ToolAnnotations {
+	return &mcp.ToolAnnotations{
+		ReadOnlyHint:    t.Effect == Reads,
+		IdempotentHint:  t.Effect <= Ends,
+		DestructiveHint: new(t.Effect >= Ends),
+		OpenWorldHint:   new(t.Effect == Runs),
+	}
+}

@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"mcpops/backend/gate"
+	"mcpops/backend/output"
+	"mcpops/backend/policy"
+	"mcpops/backend/suggest"
+)
+
+// Runner runs tools through the gate, for the MCP server and for the call command alike.
+type Runner struct {
+	gate  *gate.Gate
+	tools []*Tool
+	// toolsets is empty for all of them.
+	toolsets []string
+}
+
+// NewRunner returns a runner of those toolsets, or of all if none is named.
+func NewRunner(g *gate.Gate, toolsets []string) (*Runner, error) {
+	for _, name := range toolsets {
+		if !slices.Contains(Toolsets(), name) {
+			return nil, fmt.Errorf("--toolsets: no toolset %q%s", name, suggest.Hint(name, Toolsets()))
+		}
+	}
+	return &Runner{gate: g, tools: Inventory(), toolsets: toolsets}, nil
+}
+
+// Call runs the tool that a request names. The request's Need is filled in here.
+func (r *Runner) Call(ctx context.Context, req gate.Request) gate.Reply {
+	tool, err := r.find(req.Tool)
+	if tool != nil {
+		req.Need = tool.Access
+	}
+	return r.gate.Do(ctx, req, func(ctx context.Context, call *gate.Call) (output.Result, error) {
+		if err != nil {
+			return output.Result{}, err
+		}
+		run, host, err := prepare(call, tool, req)
+		if err != nil {
+			return output.Result{}, err
+		}
+		return run(ctx, call, host)
+	})
+}
+
+func prepare(call *gate.Call, tool *Tool, req gate.Request) (run operation, host string, err error) {
+	given, err := parseArguments(req.Arguments)
+	if err != nil {
+		return nil, "", err
+	}
+	if host, err = given.takeHost(); err != nil {
+		return nil, "", err
+	}
+	if err := call.Offered(host); err != nil {
+		return nil, "", err
+	}
+	run, err = tool.bind(given)
+	return run, host, err
+}
+
+func (r *Runner) find(name string) (*Tool, error) {
+	i := slices.IndexFunc(r.tools, func(t *Tool) bool { return t.Name == name })
+	if i < 0 {
+		var names []string
+		for _, t := range r.tools {
+			names = append(names, t.Name)
+		}
+		return nil, fmt.Errorf("no tool %.100q%s", name, suggest.Hint(name, names))
+	}
+	if t := r.tools[i]; !r.serves(t.Toolset) {
+		return t, policy.Refuse("%s is in the %s toolset, which this server's --toolsets leaves out; the user can add it there", name, t.Toolset)
+	}
+	return r.tools[i], nil
+}
+
+func (r *Runner) serves(toolset string) bool {
+	return len(r.toolsets) == 0 || slices.Contains(r.toolsets, toolset)
+}
+
+// Close ends all that the tools have opened.
+func (r *Runner) Close() { r.gate.Close() }

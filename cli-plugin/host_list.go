@@ -1,0 +1,87 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/docker/cli/cli"
+	"github.com/docker/cli/cli/command"
+	"github.com/spf13/cobra"
+
+	"mcpops/backend/hosts"
+	"mcpops/backend/plain"
+	"mcpops/backend/policy"
+)
+
+const hostTable = `{{.Name}}{{if .Default}} *{{end}}\t{{.Access}}\t{{.Endpoint}}\t{{.Limits}}`
+
+type hostRow struct {
+	row
+	Name, Access, Endpoint string
+	Default, Confirm       bool
+	Protect, ShellIn       []policy.Pattern
+	// Limits sums up all but the access, for the table.
+	Limits string
+}
+
+func newHostListCommand(dockerCLI command.Cli) *cobra.Command {
+	var format string
+	var quiet bool
+	cmd := &cobra.Command{
+		Use:               "ls [OPTIONS]",
+		Aliases:           []string{"list"},
+		Short:             "List hosts and what assistants may do there",
+		Example:           `  docker mcpops host ls --format '{{.Name}} {{.Access}}'`,
+		Args:              cli.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if quiet {
+				format = "{{.Name}}"
+			}
+			return printHosts(cmd, dockerCLI, format)
+		},
+	}
+	cmd.Flags().BoolVarP(&quiet, "quiet", "q", false, "Only show host names")
+	addFormatFlag(cmd, &format)
+	addConfigFlag(cmd)
+	return cmd
+}
+
+func printHosts(cmd *cobra.Command, dockerCLI command.Cli, format string) error {
+	source, err := newSource(cmd, dockerCLI, hosts.Options{})
+	if err != nil {
+		return err
+	}
+	set, err := loadHosts(dockerCLI, source)
+	if err != nil {
+		return err
+	}
+	var rows []hostRow
+	for _, h := range set.All {
+		rows = append(rows, hostRow{
+			Name: plain.Line(h.Name), Access: h.Access.String(), Endpoint: plain.Line(h.Endpoint.Address()),
+			Default: h.Name == set.Default, Confirm: h.Confirm, Limits: describeLimits(h),
+			Protect: append([]policy.Pattern{}, h.Protect...), ShellIn: append([]policy.Pattern{}, h.ShellIn...),
+		})
+	}
+	return printList(dockerCLI.Out(), format, hostTable, rows)
+}
+
+func describeLimits(h *hosts.Host) string {
+	var parts []string
+	if h.Confirm {
+		parts = append(parts, "confirm")
+	}
+	for _, pattern := range h.Protect {
+		parts = append(parts, "protect "+string(pattern))
+	}
+	for _, pattern := range h.ShellIn {
+		parts = append(parts, "shell in "+string(pattern))
+	}
+	if h.HeldBy != "" {
+		parts = append(parts, "held to the access of "+h.HeldBy+", the same endpoint")
+	}
+	if h.Lapsed != "" {
+		parts = append(parts, "grant lapsed: it was for "+h.Lapsed)
+	}
+	return plain.Line(strings.Join(parts, ", "))
+}

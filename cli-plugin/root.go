@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/docker/cli/cli"
+	"github.com/docker/cli/cli-plugins/plugin"
+	"github.com/docker/cli/cli/command"
+	"github.com/spf13/cobra"
+
+	"mcpops/backend/suggest"
+)
+
+func newRootCommand(dockerCLI command.Cli) *cobra.Command {
+	cmd := newGroup(name, "Let AI assistants operate Docker, within your limits",
+		newServeCommand(dockerCLI),
+		newInstallCommand(dockerCLI),
+		newUninstallCommand(dockerCLI),
+		newVersionCommand(dockerCLI),
+		newConnectCommand(dockerCLI),
+		newDisconnectCommand(dockerCLI),
+		newDoctorCommand(dockerCLI),
+		newCallCommand(dockerCLI),
+		newHostCommand(dockerCLI),
+		newAuditCommand(dockerCLI),
+	)
+	cmd.Version = version
+	cmd.SetVersionTemplate(versionLine())
+	cmd.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		// The framework cancels the context when Docker goes; signals sent to us alone are ours to handle.
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		go func() {
+			<-ctx.Done()
+			stop() // A second signal ends the process.
+		}()
+		cmd.SetContext(ctx)
+		return plugin.PersistentPreRunE(cmd, args)
+	}
+	return cmd
+}
+
+// newGroup returns a command that only holds others.
+func newGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   use,
+		Short: short,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			var names []string
+			for _, c := range cmd.Commands() {
+				names = append(names, c.Name())
+			}
+			return cli.StatusError{Status: fmt.Sprintf("unknown command: %s %s%s\n\nRun '%[1]s --help' for more information",
+				cmd.CommandPath(), args[0], suggest.Hint(args[0], names))}
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/docker/cli/cli"
+	"github.com/docker/cli/cli/command"
+	"github.com/spf13/cobra"
+)
+
+func newVersionCommand(dockerCLI command.Cli) *cobra.Command {
+	return &cobra.Command{
+		Use:               "version",
+		Short:             "Show the version of MCP Ops",
+		Args:              cli.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(*cobra.Command, []string) error {
+			_, err := fmt.Fprint(dockerCLI.Out(), versionLine())
+			return err
+		},
+	}
+}
+
+func versionLine() string {
+	return fmt.Sprintf("MCP Ops version %s %s/%s\n", version, runtime.GOOS, runtime.GOARCH)
+}
