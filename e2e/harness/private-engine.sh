@@ -17,6 +17,9 @@ echo '{}' >"$root/daemon.json"
 exec 3<&0
 {
 	read -r _ <&3 || kill "$(cat "$root/pid")"
+	# dockerd waits out each container's own stop timeout, however long.
+	sleep 10
+	kill -KILL "$(cat "$root/pid")"
 } &
 dockerd --config-file "$root/daemon.json" --data-root "$root/data" --pidfile "$root/pid" \
 	--host "unix://$root/docker.sock" --shutdown-timeout 1 </dev/null 3<&-
