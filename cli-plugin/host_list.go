@@ -12,7 +12,8 @@ import (
 	"mcpops/backend/policy"
 )
 
-const hostTable = `{{.Name}}{{if .Default}} *{{end}}\t{{.Access}}\t{{.Endpoint}}\t{{.Limits}}`
+// In the header .Default is the column's title, which must not count as true.
+const hostTable = `{{.Name}}{{if eq (print .Default) "true"}} *{{end}}\t{{.Access}}\t{{.Endpoint}}\t{{.Limits}}`
 
 type hostRow struct {
 	row

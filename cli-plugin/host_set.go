@@ -17,14 +17,15 @@ import (
 
 func newHostSetCommand(dockerCLI command.Cli) *cobra.Command {
 	var change hosts.Change
-	long := "Change what assistants may do on a host. Running assistants follow from their next call.\n\nEach access level adds to the one before:\n"
+	var long strings.Builder
+	long.WriteString("Change what assistants may do on a host. Running assistants follow from their next call.\n\nEach access level adds to the one before:\n")
 	for level := policy.Off; level <= policy.Full; level++ {
-		long += fmt.Sprintf("  %-9s%s\n", level, level.Adds())
+		fmt.Fprintf(&long, "  %-9s%s\n", level, level.Adds())
 	}
 	cmd := &cobra.Command{
 		Use:   "set [OPTIONS] NAME",
 		Short: "Change a host's access, protected containers or SSH options",
-		Long:  long,
+		Long:  long.String(),
 		Example: `  docker mcpops host set nas --access operate --protect 'postgres*'
   docker mcpops host set prod --confirm
   docker mcpops host set nas --docker-command /usr/local/bin/docker --timeout 15`,

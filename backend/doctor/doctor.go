@@ -126,18 +126,17 @@ func Probe(ctx context.Context, pool *engine.Pool, h *hosts.Host) (engine.Info, 
 func checkTwins(all []*hosts.Host, infos []engine.Info) []Check {
 	rules := func(h *hosts.Host) string { return fmt.Sprint(h.Access, h.Protect, h.Confirm) }
 	var checks []Check
-	seen := map[engine.Info]bool{}
+	seen := map[string]bool{}
 	for i, first := range all {
-		// Cloned machines share an engine id, but seldom a name as well.
-		identity := engine.Info{ID: infos[i].ID, Name: infos[i].Name}
-		if identity.ID == "" || seen[identity] {
+		identity := infos[i].Identity
+		if identity == "" || seen[identity] {
 			continue
 		}
 		seen[identity] = true
 		var names []string
 		differ := false
 		for j, h := range all {
-			if infos[j].ID == identity.ID && infos[j].Name == identity.Name {
+			if infos[j].Identity == identity {
 				names, differ = append(names, h.Name), differ || rules(h) != rules(first)
 			}
 		}

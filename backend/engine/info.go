@@ -8,9 +8,10 @@ import (
 
 // Info describes an engine.
 type Info struct {
-	// ID is the engine's own, the same however it is reached.
-	ID, Name, Version, APIVersion string
-	Containers, Running           int
+	// Identity is the same however the engine is reached.
+	Identity            string
+	Version, APIVersion string
+	Containers, Running int
 }
 
 // Info asks the engine what it is.
@@ -18,7 +19,9 @@ func (r *Reader) Info(ctx context.Context) (Info, error) {
 	return read(ctx, r, func(api *client.Client) (Info, error) {
 		info, err := api.Info(ctx)
 		return Info{
-			ID: info.ID, Name: info.Name, Version: info.ServerVersion, APIVersion: api.ClientVersion(),
+			// Cloned machines, and two engines on one machine, can share an id.
+			Identity: info.ID + info.Name + info.DockerRootDir,
+			Version:  info.ServerVersion, APIVersion: api.ClientVersion(),
 			Containers: info.Containers, Running: info.ContainersRunning,
 		}, err
 	})

@@ -47,7 +47,7 @@ func getLogs() *Tool {
 		Tail int `json:"tail" default:"200" range:"1-2000"`
 		window
 		Grep    string `json:"grep" help:"Regexp; searches the whole log, before tail"`
-		Context int    `json:"context" range:"0-100" help:"Lines around each match"`
+		Context int    `json:"context" range:"0-50" help:"Lines around each match"`
 	}
 	return onHost(Tool{
 		Name: "docker_get_logs", Toolset: containersToolset, Access: policy.Read,
