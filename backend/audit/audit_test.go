@@ -16,7 +16,7 @@ func summary(t *testing.T, log Log) (text string) {
 	entries, _, err := log.Last(-1, Filter{})
 	assert.NilError(t, err)
 	for _, e := range entries {
-		text += e.Tool + ":" + string(e.Outcome) + " " //nolint:modernize // A few entries.
+		text += e.Tool + ":" + string(e.Outcome) + " "
 	}
 	return text
 }

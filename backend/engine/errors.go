@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	cerrdefs "github.com/containerd/errdefs"
+
+	"mcpops/backend/sshconn"
 )
 
 // LinkError is a failure to reach the engine, as opposed to an answer from it.
@@ -56,8 +58,11 @@ func (e Endpoint) explain(err error) string {
 	text := err.Error()
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	remote, failed := errors.AsType[*sshconn.CommandError](err)
 	_, noName := errors.AsType[*net.DNSError](err)
 	switch {
+	case failed:
+		return remote.Error()
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, net.ErrClosed):
 		return "the connection to " + e.Address() + " was cut"
 	case strings.HasPrefix(e.URL, "ssh://"):

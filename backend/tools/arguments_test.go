@@ -21,7 +21,7 @@ func decodeSample(raw string) (in sampleInput, err error) {
 	if err != nil {
 		return in, err
 	}
-	return in, given.decode(parametersOf(reflect.TypeOf(in)), reflect.ValueOf(&in).Elem())
+	return in, given.decode(parametersOf(reflect.TypeFor[sampleInput]()), reflect.ValueOf(&in).Elem())
 }
 
 func TestArgumentsAsModelsSendThem(t *testing.T) {
