@@ -45,6 +45,12 @@ func TestTransports(t *testing.T) {
 			harness.Has(t, s.OK("docker_restart", args), "nas")
 			assert.Assert(t, web.StartedAt() != before)
 
+			dialled := link.Accepted()
+			assert.Assert(t, dialled > 0)
+			link.Cut()
+			harness.Has(t, s.OK("docker_inspect", args), web.Name)
+			assert.Assert(t, link.Accepted() > dialled)
+
 			// More calls at once than sshd allows sessions on one connection.
 			var calls sync.WaitGroup
 			for range 15 {
@@ -54,12 +60,6 @@ func TestTransports(t *testing.T) {
 				})
 			}
 			calls.Wait()
-
-			dialled := link.Accepted()
-			assert.Assert(t, dialled > 0)
-			link.Cut()
-			harness.Has(t, s.OK("docker_inspect", args), web.Name)
-			assert.Assert(t, link.Accepted() > dialled)
 		})
 	}
 }
