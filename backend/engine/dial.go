@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/docker/docker/client"
 	"github.com/docker/go-connections/sockets"
@@ -56,13 +57,15 @@ func tcpRoute(e Endpoint) (route, error) {
 	if err != nil {
 		return route{}, fmt.Errorf("%s is not a valid URL", e.Address())
 	}
-	dial := (&net.Dialer{}).DialContext
+	// As over SSH, a host that stays away for 45 seconds ends the streams that are open to it.
+	dialer := &net.Dialer{KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 15 * time.Second, Interval: 10 * time.Second, Count: 3}}
+	dial := dialer.DialContext
 	if e.secure() {
 		config, err := e.TLS.config()
 		if err != nil {
 			return route{}, err
 		}
-		dial = (&tls.Dialer{Config: config}).DialContext
+		dial = (&tls.Dialer{NetDialer: dialer, Config: config}).DialContext
 	}
 	address := net.JoinHostPort(u.Hostname(), e.port(u))
 	return route{host: "tcp://" + u.Host + u.Path, dial: func(ctx context.Context) (net.Conn, error) {

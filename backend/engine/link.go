@@ -23,7 +23,8 @@ const (
 // link is the connections to one endpoint, and what is known of its health.
 type link struct {
 	endpoint Endpoint
-	route    route
+	// route carries requests, and streams the hijacked connections.
+	route, streams route
 	// Probes have their own transport, so that they never queue behind the calls that they watch.
 	calls, probes *http.Transport
 	connecting    singleflight.Group
@@ -42,7 +43,8 @@ func newLink(e Endpoint) (*link, error) {
 	if err != nil {
 		return nil, &LinkError{text: err.Error()}
 	}
-	l := &link{endpoint: e, route: r, conns: map[*conn]struct{}{}}
+	streams, _ := newRoute(e) // It has just worked.
+	l := &link{endpoint: e, route: r, streams: streams, conns: map[*conn]struct{}{}}
 	l.calls = &http.Transport{
 		DialContext:         l.dial,
 		DisableCompression:  true,
@@ -83,12 +85,12 @@ func (l *link) client(ctx context.Context) (*client.Client, error) {
 
 func (l *link) connect(ctx context.Context) (*client.Client, error) {
 	// WithHost would reset the dialer and turn on HTTP_PROXY, so the transport comes after it.
-	httpClient := &http.Client{Transport: l.calls, CheckRedirect: client.CheckRedirect}
+	httpClient := &http.Client{Transport: &http.Transport{DialContext: l.dialStream}, CheckRedirect: client.CheckRedirect}
 	api, err := client.NewClientWithOpts(client.WithHost(l.route.host), client.WithHTTPClient(httpClient), client.WithScheme("http"))
 	if err != nil {
 		return nil, err
 	}
-	// The client has kept our transport for hijacking; its tracing wrapper makes way for ours.
+	// The client has kept that dialer for hijacking; its tracing wrapper makes way for ours.
 	httpClient.Transport = l
 
 	started := time.Now()
@@ -172,5 +174,6 @@ func (l *link) close() {
 	l.drop()
 	if l.route.ssh != nil {
 		_ = l.route.ssh.Close()
+		_ = l.streams.ssh.Close()
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mcpops/backend/hosts"
+	"mcpops/backend/output"
 	"mcpops/backend/policy"
 	"mcpops/backend/redact"
 )
@@ -52,6 +53,18 @@ func (c *Call) Conceal(secrets ...string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.masker = c.masker.With(secrets...)
+}
+
+// Client is the name that the assistant gave.
+func (c *Call) Client() string { return c.request.Client }
+
+// Progress tells the client what the call is doing, if it cares to know.
+func (c *Call) Progress(format string, args ...any) {
+	const maxBytes = 1 << 10
+	if c.request.Progress != nil {
+		message, _ := output.Finish(output.Textf(format, args...), c.Masker(), maxBytes) // Only JSON can fail.
+		c.request.Progress(message)
+	}
 }
 
 // Offered refuses a tool that no host allows. The name is that of the host that was asked for, if any.

@@ -47,6 +47,8 @@ type Request struct {
 	Need policy.Access
 	// Ask puts a question to the person, and returns nil for a yes. It is nil if the client cannot ask.
 	Ask func(question string) error
+	// Progress tells the client how a long call is going. It may be nil.
+	Progress func(message string)
 }
 
 // Reply is what the assistant is told.

@@ -3,11 +3,12 @@ package gate
 import (
 	"crypto/rand"
 	"fmt"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"mcpops/backend/audit"
 	"mcpops/backend/engine"
-	"mcpops/backend/plain"
 	"mcpops/backend/policy"
 )
 
@@ -15,6 +16,14 @@ import (
 // agreed where the host asks for that, and the attempt is in the audit log. The action is
 // a verb phrase, such as "stop", for the question.
 func (t *Target) Permit(action string, containers ...*engine.Container) (*engine.Engine, error) {
+	return t.PermitWith(action, "", containers...)
+}
+
+// PermitWith is [Target.Permit] with lines that the person must see below the question, such as a command.
+func (t *Target) PermitWith(action, detail string, containers ...*engine.Container) (*engine.Engine, error) {
+	if detail != "" {
+		detail = "\n\n" + detail
+	}
 	if t.request.Need <= policy.Read {
 		return nil, policy.Refuse("%s is declared as a read, and may change nothing", t.request.Tool)
 	}
@@ -26,7 +35,7 @@ func (t *Target) Permit(action string, containers ...*engine.Container) (*engine
 		// With the id in it, a yes does not carry over to a new container of the same name.
 		names[i] = fmt.Sprintf("%s (%s)", c.Name, engine.ShortID(c.ID))
 	}
-	if err := t.confirm(strings.TrimSpace(action + " " + strings.Join(names, ", "))); err != nil {
+	if err := t.confirm(strings.TrimSpace(action+" "+strings.Join(names, ", ")) + "?" + detail); err != nil {
 		return nil, err
 	}
 	t.id = rand.Text()[:12]
@@ -51,7 +60,7 @@ func (t *Target) Unprotected(c *engine.Container) error {
 	return nil
 }
 
-func (t *Target) confirm(action string) error {
+func (t *Target) confirm(question string) error {
 	if !t.Host.Confirm {
 		return nil
 	}
@@ -59,5 +68,18 @@ func (t *Target) confirm(action string) error {
 		return policy.Refuse("this host has confirm set, and this client cannot ask the user (no MCP elicitation). The user can lift that with: %s",
 			t.set.Command(t.Host.Name, "--confirm=false"))
 	}
-	return t.request.Ask(t.Masker().Text(plain.Text(fmt.Sprintf("On %s: %s?", t.Host.Name, action))))
+	return t.request.Ask(t.Masker().Text(visible(fmt.Sprintf("On %s: %s", t.Host.Name, question))))
+}
+
+// visible spells out what would not show. Dropping it would let a command hide a part of itself from the person.
+func visible(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) || r == '\n' || r == '\t' {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
 }

@@ -51,8 +51,12 @@ func isRef(ref string) bool {
 	return ref != "" && len(ref) <= maxRef && strings.Contains(first, ref[:1]) && strings.Trim(ref, first+"_.-") == ""
 }
 
-func (t *Target) admit(c *engine.Container) error {
+func (t *Target) conceal(c *engine.Container) {
 	t.Conceal(redact.Secrets(c.Env, slices.Concat(c.Command, c.HealthCommand), c.Labels)...)
+}
+
+func (t *Target) admit(c *engine.Container) error {
+	t.conceal(c)
 	if _, hosted := c.Labels[policy.HostedLabel]; !hosted {
 		return nil
 	}

@@ -60,6 +60,12 @@ func (s *Set) Allowing(need policy.Access) []*Host {
 	return slices.DeleteFunc(slices.Clone(s.All), func(h *Host) bool { return h.Access < need })
 }
 
+// ShellsAreLocal reports whether the default host is local and the only one that allows shells.
+func (s *Set) ShellsAreLocal() bool {
+	allowing := s.Allowing(policy.Shell)
+	return len(allowing) == 1 && allowing[0].Name == s.Default && allowing[0].Endpoint.Local()
+}
+
 // Command returns the command line that changes a host's settings, for a message.
 func (s *Set) Command(host string, flags ...string) string {
 	words := []string{"docker mcpops host set", quote(host)}

@@ -14,11 +14,12 @@ type offer struct {
 	hosts    []string
 	standard string
 	// highest is the most that any host allows.
-	highest policy.Access
+	highest     policy.Access
+	localShells bool
 }
 
 func offerOf(set *hosts.Set) offer {
-	o := offer{hosts: hosts.Names(set.Served()), standard: set.Default}
+	o := offer{hosts: hosts.Names(set.Served()), standard: set.Default, localShells: set.ShellsAreLocal()}
 	for _, h := range set.All {
 		o.highest = max(o.highest, h.Access)
 	}
@@ -60,7 +61,8 @@ func (t *Tool) hostParameter(o offer) Parameter {
 	if t.Reach == AnyHosts {
 		p.Enum = append([]string{gate.Everywhere}, p.Enum...)
 	}
-	if p.Required = t.Access > policy.Read || o.standard == ""; !p.Required {
+	optional := t.Access == policy.Read && o.standard != "" || t.Reach == SessionHost && o.localShells
+	if p.Required = !optional; optional {
 		p.Help = "Default: " + o.standard
 	}
 	return p

@@ -108,6 +108,10 @@ func (s *server) handle(ctx context.Context, call *mcp.CallToolRequest) (*mcp.Ca
 	defer context.AfterFunc(s.life, cancel)()
 
 	req := requestOf(call)
+	if p := startProgress(ctx, call); p != nil {
+		defer p.end()
+		req.Progress = p.report
+	}
 	var asking *mcp.CallToolResult
 	if canAsk(call) {
 		req.Ask = func(question string) (err error) {

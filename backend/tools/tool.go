@@ -19,6 +19,8 @@ const (
 	OneHost Reach = iota
 	// AnyHosts also takes "*".
 	AnyHosts
+	// SessionHost is OneHost, but may be left out where only the default host, a local one, allows shells.
+	SessionHost
 	// NoHost has no host argument.
 	NoHost
 )

@@ -1,0 +1,129 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"mcpops/backend/engine"
+	"mcpops/backend/hosts"
+	"mcpops/backend/php"
+	"mcpops/backend/policy"
+)
+
+// Pass is the record that a container was open to a shell. A session keeps it, and shows it at each command.
+type Pass struct {
+	Host      string
+	Container *engine.Container
+	endpoint  engine.Endpoint
+	// isPHP takes a request to find out, and does not change.
+	isPHP bool
+}
+
+// OpenForSession is [Call.Open], except that no name is needed when the default host is
+// local and the only one that allows shells.
+func (c *Call) OpenForSession(name string) (*Target, error) {
+	if name == "" && c.set.ShellsAreLocal() {
+		name = c.set.Default
+	}
+	return c.Open(name)
+}
+
+// Enter returns a pass, if the policy allows a shell in the container.
+func (t *Target) Enter(ctx context.Context, c *engine.Container) (*Pass, error) {
+	pass := &Pass{Host: t.Host.Name, Container: c, endpoint: t.Host.Endpoint, isPHP: php.IsProject(ctx, t.Reader, c)}
+	return pass, t.honour(pass, c)
+}
+
+// Look returns the means to look inside a container that is open to a shell, for an operation
+// that changes nothing there and so is not put to the person.
+func (t *Target) Look(ctx context.Context, c *engine.Container) (*engine.Engine, error) {
+	if _, err := t.Enter(ctx, c); err != nil {
+		return nil, err
+	}
+	return t.engine, nil
+}
+
+// Resume returns a pass's host, if the policy still allows a shell in its container. What is
+// to run there still needs [Target.Permit].
+func (c *Call) Resume(ctx context.Context, pass *Pass) (*Target, error) {
+	t, err := c.Open(pass.Host)
+	if err != nil {
+		return nil, err
+	}
+	t.conceal(pass.Container)
+	container := pass.Container
+	// Only a container's name can change, and it is worth a round trip only where a pattern could tell.
+	if len(t.Host.Protect) > 0 || len(t.Host.ShellIn) > 0 {
+		if container, err = t.Container(ctx, container.ID); err != nil {
+			return nil, err
+		}
+	}
+	return t, t.honour(pass, container)
+}
+
+// Revoked returns why a pass no longer holds under a policy, or nil.
+func Revoked(set *hosts.Set, pass *Pass) error {
+	h, err := hosts.Find(set.Served(), pass.Host)
+	if err != nil {
+		return policy.Refuse("the host is no longer served")
+	}
+	return (&Target{Call: &Call{set: set, request: Request{Need: policy.Shell}}, Host: h}).honour(pass, pass.Container)
+}
+
+func (t *Target) honour(pass *Pass, c *engine.Container) error {
+	if t.request.Need < policy.Shell {
+		return policy.Refuse("%s is not declared as a shell tool", t.request.Tool)
+	}
+	if err := t.require(t.Host, policy.Shell, "a shell"); err != nil {
+		return err
+	}
+	if t.Host.Endpoint.URL != pass.endpoint.URL {
+		return policy.Refuse("the host now points at another endpoint")
+	}
+	if err := t.Unprotected(c); err != nil || t.Host.Access == policy.Full {
+		return err
+	}
+	if reach := hostReach(c, t.Host.Endpoint); reach != "" {
+		return t.require(t.Host, policy.Full, fmt.Sprintf("%s %s, so a shell in it", c.Name, reach))
+	}
+	if _, listed := policy.Match(t.Host.ShellIn, c.Name); !listed && !pass.isPHP {
+		return policy.Refuse("shell access covers PHP project containers and those that match shellIn, and %s is neither. The user can allow it with: %s",
+			c.Name, t.set.Command(t.Host.Name, "--shell-in", c.Name))
+	}
+	return nil
+}
+
+// hostReach says how a shell in the container would be one on the host, if it would.
+func hostReach(c *engine.Container, endpoint engine.Endpoint) string {
+	if c.Isolation.Privileged {
+		return "is privileged"
+	}
+	for _, kind := range []string{"pid", "network", "ipc", "uts", "user"} {
+		switch mode := c.Isolation.Namespaces[kind]; {
+		case mode == "host":
+			return "shares the host's " + kind + " namespace"
+		case mode != "" && kind == "pid":
+			// Through /proc it would be a shell in that container too, which may be protected.
+			return "shares another container's processes"
+		}
+	}
+	for _, capability := range c.Isolation.Capabilities {
+		if policy.EscapingCapability(capability) {
+			return "has the capability " + capability
+		}
+	}
+	for _, device := range c.Isolation.Devices {
+		if policy.EscapingDevice(device) {
+			return "has the device " + device
+		}
+	}
+	for _, m := range c.Mounts {
+		socket := endpoint.Socket()
+		holdsSocket := socket != "" && strings.HasPrefix(socket+"/", strings.TrimSuffix(m.Source, "/")+"/")
+		if m.Type == "bind" && (holdsSocket || policy.EscapingMount(m.Source, m.Destination)) {
+			return "mounts the host's " + m.Source
+		}
+	}
+	return ""
+}
