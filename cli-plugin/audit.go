@@ -10,13 +10,11 @@ import (
 	"github.com/docker/cli/cli"
 	"github.com/docker/cli/cli/command"
 	"github.com/docker/cli/cli/command/formatter"
-	dockerconfig "github.com/docker/cli/cli/config"
 	"github.com/spf13/cobra"
 
 	"mcpops/backend/audit"
 	"mcpops/backend/logs"
 	"mcpops/backend/plain"
-	"mcpops/backend/state"
 	"mcpops/backend/suggest"
 )
 
@@ -74,7 +72,7 @@ func runAudit(cmd *cobra.Command, dockerCLI command.Cli, options auditOptions) (
 	if options.filter.Since, err = logs.ParseTime(options.since, time.Now()); err != nil {
 		return fmt.Errorf("--since: %w", err)
 	}
-	log := audit.In(state.In(dockerconfig.Dir()))
+	log := audit.In(stateDir())
 	entries, position, err := log.Last(options.tail, options.filter)
 	if err != nil {
 		return err

@@ -2,10 +2,13 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"strings"
 
+	"github.com/docker/cli/cli/command"
 	"github.com/docker/cli/cli/command/formatter"
 	"github.com/docker/cli/cli/flags"
 	"github.com/spf13/cobra"
@@ -19,6 +22,37 @@ func (row) FullHeader() any { return nil }
 func addFormatFlag(cmd *cobra.Command, format *string) {
 	cmd.Flags().StringVar(format, "format", "", flags.FormatHelp)
 	_ = cmd.RegisterFlagCompletionFunc("format", completeWords(formatter.TableFormatKey, formatter.JSONFormatKey))
+}
+
+// listOptions are the flags of an ls command.
+type listOptions struct {
+	template string
+	quiet    bool
+}
+
+func (o *listOptions) addFlags(cmd *cobra.Command, quietUsage string) {
+	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, quietUsage)
+	addFormatFlag(cmd, &o.template)
+}
+
+func (o *listOptions) format(quiet string) string {
+	if o.quiet {
+		return quiet
+	}
+	return o.template
+}
+
+// forEach goes on past a failure, and prints each name that succeeded, as Docker's own commands do.
+func forEach(dockerCLI command.Cli, names []string, do func(name string) error) error {
+	var failures []error
+	for _, name := range names {
+		if err := do(name); err != nil {
+			failures = append(failures, err)
+		} else {
+			fmt.Fprintln(dockerCLI.Out(), name)
+		}
+	}
+	return errors.Join(failures...)
 }
 
 // printList prints rows as Docker's own lists do: as the table, as JSON, or by a template.

@@ -25,8 +25,7 @@ type hostRow struct {
 }
 
 func newHostListCommand(dockerCLI command.Cli) *cobra.Command {
-	var format string
-	var quiet bool
+	var options listOptions
 	cmd := &cobra.Command{
 		Use:               "ls [OPTIONS]",
 		Aliases:           []string{"list"},
@@ -35,14 +34,10 @@ func newHostListCommand(dockerCLI command.Cli) *cobra.Command {
 		Args:              cli.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if quiet {
-				format = "{{.Name}}"
-			}
-			return printHosts(cmd, dockerCLI, format)
+			return printHosts(cmd, dockerCLI, options.format("{{.Name}}"))
 		},
 	}
-	cmd.Flags().BoolVarP(&quiet, "quiet", "q", false, "Only show host names")
-	addFormatFlag(cmd, &format)
+	options.addFlags(cmd, "Only show host names")
 	addConfigFlag(cmd)
 	return cmd
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -11,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"mcpops/backend/control"
 	"mcpops/backend/hosts"
+	"mcpops/backend/plain"
 	"mcpops/backend/policy"
 )
 
@@ -35,7 +38,7 @@ func newHostSetCommand(dockerCLI command.Cli) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.String("access", "", "Access `level` ("+strings.Join(policy.Levels(), ", ")+")")
-	flags.StringSliceVar(&change.Protect, "protect", nil, "Refuse every change and shell in containers whose name matches a `pattern`")
+	flags.StringSliceVar(&change.Protect, "protect", nil, "Refuse every change and shell in containers whose name, Compose service or project matches a `pattern`")
 	flags.StringSliceVar(&change.ProtectRm, "protect-rm", nil, "Remove a protect `pattern`")
 	flags.StringSliceVar(&change.ShellIn, "shell-in", nil, "At shell access, also allow shells in containers whose name matches a `pattern`")
 	flags.StringSliceVar(&change.ShellInRm, "shell-in-rm", nil, "Remove a shell-in `pattern`")
@@ -89,6 +92,12 @@ func changeHost(cmd *cobra.Command, dockerCLI command.Cli, host string, change f
 	set, err := loadHosts(dockerCLI, source)
 	if err != nil {
 		return err
+	}
+	for _, server := range control.Servers(source.State) {
+		if server.Err == nil && server.ConfigFile != source.Path {
+			fmt.Fprintf(dockerCLI.Err(), "WARNING: this does not bind %s, which runs with --config %s; give that flag here too\n",
+				plain.Line(cmp.Or(server.Client, "one assistant")), plain.Line(server.ConfigFile))
+		}
 	}
 	if h, err := hosts.Find(set.All, host); err == nil {
 		host = strings.TrimSuffix(fmt.Sprintf("%s: %s, %s", host, h.Access, describeLimits(h)), ", ")

@@ -25,6 +25,7 @@ func newRootCommand(dockerCLI command.Cli) *cobra.Command {
 		newDoctorCommand(dockerCLI),
 		newCallCommand(dockerCLI),
 		newHostCommand(dockerCLI),
+		newSessionCommand(dockerCLI),
 		newAuditCommand(dockerCLI),
 	)
 	cmd.Version = version

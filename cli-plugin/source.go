@@ -12,7 +12,10 @@ import (
 	"mcpops/backend/config"
 	"mcpops/backend/hosts"
 	"mcpops/backend/plain"
+	"mcpops/backend/state"
 )
+
+func stateDir() state.Dir { return state.In(dockerconfig.Dir()) }
 
 // addConfigFlag gives a command --config, which [newSource] reads.
 func addConfigFlag(cmd *cobra.Command) {

@@ -36,6 +36,8 @@ func TestAHostsFileServesOnlyWhatItLists(t *testing.T) {
 	h.Has(t, s.Fails("docker_inspect", h.Args{"container": c.Name, "host": "lost"}), "missing.pem")
 	h.Has(t, s.Fails("docker_stop", h.Args{"container": c.Name, "host": "attic"}), "--config "+file)
 
+	h.Has(t, u.Fails("host", "set", h.Local, "--confirm"), "would add it")
+	h.Has(t, u.Exec("env", "-u", "MCP_DOCKER_CONFIG", u.Plugin, "host", "set", h.Local, "--confirm").Stderr, "does not bind "+h.ClientName)
 	u.Run("host", "set", "attic", "--access", "operate")
 	h.Has(t, u.Read(file), "\ufeff{\r\n", "// Saved on Windows.")
 	s.OK("docker_stop", h.Args{"container": c.Name, "host": "attic"})
@@ -114,9 +116,9 @@ func TestDoctor(t *testing.T) {
 	h.Has(t, u.Docker("--context", h.Local, "mcpops", "doctor"), "shell access; Docker ", "docker mcpops connect")
 	u.Context("gone", "unix://"+filepath.Join(h.TempDir(t), "docker.sock"))
 	u.Context("twin", h.NewLink(t, "unix", h.Engine(t).Socket).URL)
-	h.Has(t, u.Fails("doctor", "--config", u.Write("c.json", `{"hosts": {"default": {"access": "off"}, "twn": {}}}`)),
-		"nothing is listening", "start Docker", "did you mean twin")
-	h.Has(t, u.Fails("doctor"), "reach the same engine under different rules")
+	u.Run("host", "set", h.Local, "--protect", "misspelt")
+	h.Has(t, u.Fails("doctor"), "nothing is listening", "start Docker", "reach the same engine under different rules", `"misspelt" matches no container`)
+	h.Has(t, u.Fails("doctor", "--config", u.Write("c.json", `{"hosts": {"twn": {"access": "off"}}}`)), "line 1", "did you mean twin")
 }
 
 func TestAuditFollows(t *testing.T) {

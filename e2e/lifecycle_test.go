@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"context"
+	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/docker/docker/api/types/container"
@@ -92,4 +94,42 @@ func TestRemoveKeepsVolumesUnlessAsked(t *testing.T) {
 		_, err := engine.VolumeInspect(t.Context(), volume)
 		assert.Equal(t, err == nil, volumes == nil, "volumes=%v: %v", volumes, err)
 	}
+}
+
+func TestStartDoesNotRunAFinishedJobAgain(t *testing.T) {
+	t.Parallel()
+	job := harness.Container(t, harness.Spec{Name: "migrate", Project: "shop", Script: "true", Exits: true})
+	web := harness.Container(t, harness.Spec{Name: "web", Project: "shop", Labels: map[string]string{
+		"com.docker.compose.depends_on": "migrate:service_completed_successfully:false",
+	}})
+	s, shop, ran := harness.NewUser(t).Serve("--hosts", harness.Local), harness.Args{"project": harness.Name(t, "shop")}, job.StartedAt()
+	s.OK("docker_start", shop)
+	assert.Equal(t, job.StartedAt(), ran)
+	s.OK("docker_stop", shop)
+	harness.InOrder(t, s.OK("docker_start", shop), "started "+job.Name, "started "+web.Name)
+	assert.Assert(t, job.StartedAt() != ran)
+}
+
+func TestACancelledStopIsAuditedAsItHappened(t *testing.T) {
+	t.Parallel()
+	db := harness.Container(t, harness.Spec{Name: "db", Project: "shop"})
+	web := harness.Container(t, harness.Spec{Name: "web", Project: "shop", Labels: map[string]string{"com.docker.compose.depends_on": "db:service_started"}})
+	arrived, cancelled := make(chan struct{}), make(chan struct{})
+	u := harness.NewUserOf(t, harness.Intercept(t, func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		if strings.HasSuffix(r.URL.Path, web.ID+"/stop") {
+			close(arrived)
+			<-cancelled
+		}
+		engine.ServeHTTP(w, r)
+	}))
+	w := u.Wire(u.Plugin, "serve", "--hosts", harness.Local)
+	w.Send(`"id":1,"method":"tools/call","params":{"name":"docker_stop","arguments":{"project":"` + harness.Name(t, "shop") + `"}}`)
+	<-arrived
+	w.Send(`"method":"notifications/cancelled","params":{"requestId":1}`)
+	w.Send(`"id":2,"method":"ping"`)
+	w.Receive()
+	close(cancelled)
+	harness.Eventually(t, "the call has ended", func() bool { return lastAudited(t, u).Outcome != "started" })
+	harness.Has(t, lastAudited(t, u).Error, "stopped "+web.Name, db.Name+": not attempted")
+	assert.Equal(t, db.Status(), "running")
 }

@@ -20,7 +20,7 @@ import (
 // that is missing here fails TestEveryToolAtEveryLevel.
 var contract = map[string]struct {
 	access string
-	call   func(s *h.Session, container string) h.Args
+	call   func(t *testing.T, s *h.Session, container string) h.Args
 }{
 	"docker_list_hosts":      {"read", with(nil)},
 	"docker_list_containers": {"read", with(h.Args{"name": theContainer})},
@@ -31,12 +31,36 @@ var contract = map[string]struct {
 	"docker_stop":            {"operate", with(h.Args{"container": theContainer})},
 	"docker_restart":         {"operate", with(h.Args{"container": theContainer})},
 	"docker_rm":              {"operate", with(h.Args{"container": theContainer, "force": true})},
+
+	"create_terminal_session": {"shell", with(h.Args{"containerId": theContainer})},
+	"session_exec":            {"shell", inSession(h.Args{"command": "true"}, "")},
+	"session_continue":        {"shell", inSession(h.Args{"input": "x\n"}, "read -r line")},
+	"list_sessions":           {"shell", with(nil)},
+	"close_session":           {"shell", inSession(nil, "")},
+	"docker_exec":             {"shell", with(h.Args{"container": theContainer, "command": []string{"true"}})},
+	"docker_read_file":        {"shell", with(h.Args{"container": theContainer, "path": "/etc/passwd"})},
+
+	"list_projects_container": {"read", with(nil)},
+	"php_fpm_status":          {"shell", with(h.Args{"container": theContainer})},
+	"php_fpm_reload":          {"operate", with(h.Args{"container": theContainer})},
 }
 
 const theContainer = "the container"
 
-func with(args h.Args) func(*h.Session, string) h.Args {
-	return func(_ *h.Session, container string) h.Args {
+// inSession opens a session for the call, with a command waiting in it if one is given.
+func inSession(args h.Args, waiting string) func(*testing.T, *h.Session, string) h.Args {
+	return func(t *testing.T, s *h.Session, container string) h.Args {
+		filled := h.Args{"sessionId": newShellID(t, s, container)}
+		if waiting != "" {
+			s.OK("session_exec", h.Args{"sessionId": filled["sessionId"], "command": waiting, "tty": true, "timeoutMs": 100})
+		}
+		maps.Copy(filled, args)
+		return filled
+	}
+}
+
+func with(args h.Args) func(*testing.T, *h.Session, string) h.Args {
+	return func(_ *testing.T, _ *h.Session, container string) h.Args {
 		filled := h.Args{"host": h.Local}
 		maps.Copy(filled, args)
 		for key, value := range filled {
@@ -72,7 +96,14 @@ func TestEveryToolAtEveryLevel(t *testing.T) {
 			term, known := contract[tool.Name]
 			assert.Assert(t, known, "add the tool to the contract")
 			assert.Equal(t, tool.Access.String(), term.access)
-			u, c := h.NewUser(t), h.Container(t, h.Spec{Name: "php-fpm"})
+			spec := h.Spec{Name: "php-fpm"}
+			if strings.HasPrefix(tool.Name, "php_") {
+				spec.Image, spec.Cmd = h.PHPFPM, []string{"php-fpm"}
+			}
+			u, c := h.NewUser(t), h.Container(t, spec)
+			if spec.Image != nil {
+				c.WaitLog("ready to handle connections")
+			}
 			started := c.StartedAt()
 			rules := func(text string) { u.Write(u.ConfigFile, `{"hosts": {"local": {`+text+`}}}`) }
 			rules(`"access": "full"`)
@@ -87,7 +118,7 @@ func TestEveryToolAtEveryLevel(t *testing.T) {
 			// Arguments are made under full access, as a session's id can only be.
 			under := func(text string) h.Args {
 				rules(`"access": "full"`)
-				args := term.call(s, c.Name)
+				args := term.call(t, s, c.Name)
 				rules(text)
 				return args
 			}
@@ -104,8 +135,12 @@ func TestEveryToolAtEveryLevel(t *testing.T) {
 			if tool.Access > policy.Read {
 				refused(u.Serve("--read-only"), under(`"access": "full"`), "--read-only")
 			}
-			if tool.Effect != tools.Reads {
+			// Closing a shell is the one change that is always welcome.
+			changes := tool.Effect != tools.Reads && tool.Name != "close_session"
+			if changes || tool.Access >= policy.Shell && tool.Reach != tools.NoHost {
 				refused(s, under(`"access": "full", "protect": ["*-fpm"]`), "protected")
+			}
+			if changes {
 				refused(s, under(`"access": "full", "confirm": true`), "cannot ask")
 			}
 
@@ -167,8 +202,13 @@ func TestProtectionHoldsHoweverAContainerIsNamed(t *testing.T) {
 	u.Run("host", "set", h.Local, "--protect", db.Name)
 	s := u.Serve("--hosts", h.Local, "--no-redact")
 	for _, args := range []h.Args{
-		{"container": db.Name}, {"container": "/" + db.Name}, {"container": db.ID}, {"container": db.ID[:10]},
-		{"project": h.Name(t, "shop")}, {"container": labelled.Name}, {"container": hosted.Name},
+		{"container": db.Name},
+		{"container": "/" + db.Name},
+		{"container": db.ID},
+		{"container": db.ID[:10]},
+		{"project": h.Name(t, "shop")},
+		{"container": labelled.Name},
+		{"container": hosted.Name},
 	} {
 		h.Has(t, s.Fails("docker_stop", args), "refused", "protected")
 	}
@@ -177,6 +217,12 @@ func TestProtectionHoldsHoweverAContainerIsNamed(t *testing.T) {
 	}
 	for _, full := range []bool{false, true} {
 		h.Lacks(t, s.OK("docker_inspect", h.Args{"container": hosted.Name, "full": full}), "hosted-setting")
+	}
+
+	for _, pattern := range []string{"web", h.Name(t, "shop"), web.ID[:12], web.Name + ".*"} {
+		u.Run("host", "set", h.Local, "--protect", pattern)
+		h.Has(t, s.Fails("docker_stop", h.Args{"container": web.Name}), "protected")
+		u.Run("host", "set", h.Local, "--protect-rm", pattern)
 	}
 
 	// The command in the refusal is the one that lifts it.
@@ -201,6 +247,8 @@ func TestASecondNameIsNoWayRound(t *testing.T) {
 	} {
 		h.Has(t, outcome.Stderr, "refused", "local is the same endpoint")
 	}
+	u.Docker("context", "update", h.Local, "--docker", "host=ssh://elsewhere.invalid")
+	h.Has(t, u.Fails(append(stop[1:], "host=other")...), "refused")
 	u.Docker("context", "rm", "--force", h.Local)
 	h.Has(t, u.Fails(append(stop[1:], "host=other")...), "refused")
 	assert.Equal(t, c.Status(), "running")

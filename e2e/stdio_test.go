@@ -33,6 +33,13 @@ func TestOnlyProtocolOnStdout(t *testing.T) {
 		answer := harness.JSON[struct{ ID int }](t, w.Receive())
 		assert.Equal(t, answer.ID, i+1)
 	}
+	for line, code := range map[string]string{"hello": "-32700", "[]": "-32600", `{"id":9,"method":"ping"}`: "-32600", strings.Repeat(" ", 33<<20): "-32600"} {
+		_, err := io.WriteString(w.Stdin, "\r\n"+line+"\n")
+		assert.NilError(t, err)
+		harness.Has(t, w.Receive(), code)
+	}
+	w.Send(`"id":10,"method":"ping"`)
+	harness.Has(t, w.Receive(), `"id":10,"result"`)
 	assert.NilError(t, w.Stdin.Close())
 	rest, err := io.ReadAll(w.Stdout)
 	assert.NilError(t, err)

@@ -74,13 +74,16 @@ func Ports(ports []engine.Port) []string {
 
 func shifted(p engine.Port, by int) engine.Port {
 	p.Private += by
-	if p.Public != 0 {
+	if p.Public > 0 {
 		p.Public += by
 	}
 	return p
 }
 
 func span(first, n int) string {
+	if first == engine.AnyPort {
+		return "any"
+	}
 	if n == 1 {
 		return strconv.Itoa(first)
 	}

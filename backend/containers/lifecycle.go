@@ -64,7 +64,13 @@ func operate(ctx context.Context, t *gate.Target, s Selector, a action) (output.
 			return output.Result{}, fmt.Errorf("project %s has only one-off containers; name one to %s it", s.Project, a.verb)
 		}
 	}
-	e, err := t.Permit(a.verb, selected...)
+	var detail []string
+	for _, c := range selected {
+		if c.AutoRemove && a.verb == "stop" {
+			detail = append(detail, c.Name+" was run with --rm, so this removes it and its anonymous volumes.")
+		}
+	}
+	e, err := t.PermitWith(a.verb, strings.Join(detail, "\n"), selected...)
 	if err != nil {
 		return output.Result{}, err
 	}
@@ -109,7 +115,7 @@ func (b *batch) runWave(ctx context.Context, wave []*engine.Container) []string 
 }
 
 func (b *batch) runOne(ctx context.Context, c *engine.Container) (string, error) {
-	if b.needless(c.State) {
+	if b.needless(c.State) || b.verb == "start" && b.jobIsDone(c) {
 		return fmt.Sprintf("%s was already %s", c.Name, State(c.State)), nil
 	}
 	if b.verb != "stop" {
@@ -117,6 +123,11 @@ func (b *batch) runOne(ctx context.Context, c *engine.Container) (string, error)
 			return "", err
 		}
 	}
+	if ctx.Err() != nil {
+		return "", errors.New("not attempted, as the call was cancelled")
+	}
+	// The engine goes on whether or not anybody waits, and the audit log should have its answer.
+	ctx = context.WithoutCancel(ctx)
 	if err := b.run(ctx, b.engine, c.ID); err != nil {
 		return "", err
 	}
@@ -128,6 +139,20 @@ func (b *batch) runOne(ctx context.Context, c *engine.Container) (string, error)
 		line += ", now " + State(now.State)
 	}
 	return line, nil
+}
+
+// jobIsDone reports whether a container is a finished job, say a migration, that no stopped
+// container waits for. Starting a project that is up must not run it again.
+func (b *batch) jobIsDone(job *engine.Container) bool {
+	done := false
+	for _, c := range b.all {
+		if slices.Contains(compose.Dependencies(c), compose.Dependency{Service: job.Labels[compose.ServiceLabel], Condition: compose.Completed}) {
+			if done = c.State.Live(); !done {
+				break
+			}
+		}
+	}
+	return done && job.State.Status == "exited" && job.State.ExitCode == 0
 }
 
 func (b *batch) awaitDependencies(ctx context.Context, c *engine.Container) error {

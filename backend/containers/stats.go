@@ -27,8 +27,8 @@ type Usage struct {
 func Stats(ctx context.Context, call *gate.Call, host, ref string) (output.Result, error) {
 	answers, notes, err := gate.Each(ctx, call, host, func(t *gate.Target) ([]Usage, error) {
 		if ref == "" {
-			running, err := t.Reader.List(ctx, engine.Filter{State: "running"})
-			return Measure(ctx, t, running), err
+			list, err := t.Reader.List(ctx, engine.Filter{})
+			return Measure(ctx, t, list), err
 		}
 		c, err := t.Container(ctx, ref)
 		if err != nil {
@@ -67,9 +67,10 @@ func Stats(ctx context.Context, call *gate.Call, host, ref string) (output.Resul
 	return result, nil
 }
 
-// Measure takes the stats of containers, leaving out those that have stopped since they were listed.
+// Measure takes the stats of containers, leaving out those that are stopped.
 // The engine samples once a second for everyone who waits, so all are asked for at once.
 func Measure(ctx context.Context, t *gate.Target, list []engine.Summary) []Usage {
+	list = slices.DeleteFunc(slices.Clone(list), func(c engine.Summary) bool { return c.State != "running" && c.State != "paused" })
 	usage := make([]Usage, len(list))
 	var group sync.WaitGroup
 	for i, c := range list {

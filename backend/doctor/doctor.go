@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -43,7 +44,7 @@ func Run(ctx context.Context, source *hosts.Source) []Check {
 		checks = append(checks, checkConfig(source.Path, set)...)
 		checks = append(checks, checkHosts(ctx, set)...)
 	}
-	return append(checks, checkAssistants()...)
+	return append(checks, checkAssistants(source.Path)...)
 }
 
 func checkPlugin(dockerDir string) Check {
@@ -79,10 +80,15 @@ func checkHosts(ctx context.Context, set *hosts.Set) []Check {
 	var pool engine.Pool
 	defer pool.Close()
 	infos, failures := make([]engine.Info, len(set.All)), make([]error, len(set.All))
+	idle := make([][]policy.Pattern, len(set.All))
 	var group sync.WaitGroup
 	for i, h := range set.All {
 		if h.Access > policy.Off {
-			group.Go(func() { infos[i], failures[i] = Probe(ctx, &pool, h) })
+			group.Go(func() {
+				if infos[i], failures[i] = Probe(ctx, &pool, h); failures[i] == nil {
+					idle[i] = idlePatterns(ctx, &pool, h)
+				}
+			})
 		}
 	}
 	group.Wait()
@@ -98,6 +104,9 @@ func checkHosts(ctx context.Context, set *hosts.Set) []Check {
 		default:
 			detail := fmt.Sprintf("%s access; Docker %s, %d of %d containers running", h.Access, infos[i].Version, infos[i].Running, infos[i].Containers)
 			checks = append(checks, Check{OK, subject, detail, ""})
+		}
+		for _, pattern := range idle[i] {
+			checks = append(checks, Check{Warning, subject, fmt.Sprintf("protect %q matches no container at present", pattern), "compare it with docker ps -a"})
 		}
 		if h.Lapsed != "" {
 			level, _ := set.Config.Hosts[h.Name].Level()
@@ -120,6 +129,18 @@ func Probe(ctx context.Context, pool *engine.Pool, h *hosts.Host) (engine.Info, 
 		return engine.Info{}, err
 	}
 	return e.Info(ctx)
+}
+
+// idlePatterns returns the protect patterns that match no container, as a misspelt one would not.
+func idlePatterns(ctx context.Context, pool *engine.Pool, h *hosts.Host) []policy.Pattern {
+	e, err := pool.Get(h.Endpoint)
+	if err != nil || len(h.Protect) == 0 {
+		return nil
+	}
+	list, err := e.List(ctx, engine.Filter{})
+	return slices.DeleteFunc(slices.Clone(h.Protect), func(pattern policy.Pattern) bool {
+		return err != nil || slices.ContainsFunc(list, func(c engine.Summary) bool { return hosts.Protects(pattern, c.ID, c.Name, c.Labels) })
+	})
 }
 
 // checkTwins finds one engine behind different endpoints, which no address gives away.
@@ -150,11 +171,13 @@ func checkTwins(all []*hosts.Host, infos []engine.Info) []Check {
 	return checks
 }
 
-func checkAssistants() []Check {
+func checkAssistants(configFile string) []Check {
 	var checks []Check
 	for _, s := range assistant.Statuses() {
 		if s.Problem != "" {
 			checks = append(checks, Check{Failure, s.Client, s.Problem, s.Fix})
+		} else if i := slices.Index(s.Args, "--config") + 1; i > 0 && i < len(s.Args) && s.Args[i] != configFile {
+			checks = append(checks, Check{Warning, s.Client, "connected with its own config, so the rules above do not bind it", "give host and doctor --config " + s.Args[i]})
 		} else if s.Connected {
 			checks = append(checks, Check{OK, s.Client, "connected in " + s.Path, ""})
 		}

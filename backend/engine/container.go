@@ -72,7 +72,10 @@ type Limits struct {
 	CPUSet       string
 }
 
-// Port is a container's port. Public is zero unless it is published on a known port.
+// AnyPort is the public port of a stopped container that leaves the choice to the engine.
+const AnyPort = -1
+
+// Port is a container's port. Public is zero unless it is published.
 type Port struct {
 	Address         string
 	Public, Private int

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -121,11 +122,11 @@ func newPorts(bindings nat.PortMap) []Port {
 	var ports []Port
 	for port, published := range bindings {
 		if len(published) == 0 {
-			published = []nat.PortBinding{{}}
+			ports = append(ports, Port{Private: port.Int(), Protocol: port.Proto()})
 		}
 		for _, binding := range published {
-			public, _ := strconv.Atoi(binding.HostPort) // Empty until the engine has picked one.
-			ports = append(ports, Port{Address: binding.HostIP, Public: public, Private: port.Int(), Protocol: port.Proto()})
+			public, _ := strconv.Atoi(binding.HostPort) // Empty, or a range, until the engine has picked one.
+			ports = append(ports, Port{Address: binding.HostIP, Public: cmp.Or(public, AnyPort), Private: port.Int(), Protocol: port.Proto()})
 		}
 	}
 	return ports

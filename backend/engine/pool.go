@@ -91,6 +91,9 @@ func (e *Engine) write(ctx context.Context, request func(*client.Client) error) 
 		return err
 	}
 	err = translate(request(api))
+	if err != nil && ctx.Err() != nil {
+		err = &LinkError{text: "the call was cancelled", cut: true}
+	}
 	if wasCut(err) {
 		return fmt.Errorf("%w. The request was not repeated and may have taken effect: check before trying again", err)
 	}

@@ -36,6 +36,9 @@ func New(source *hosts.Source, redaction bool) *Gate {
 // Hosts returns the hosts and their rules as they are now.
 func (g *Gate) Hosts() (*hosts.Set, error) { return g.source.Load() }
 
+// Source returns where the hosts, and the state folder, come from.
+func (g *Gate) Source() *hosts.Source { return g.source }
+
 // Close ends every connection.
 func (g *Gate) Close() { g.pool.Close() }
 

@@ -9,6 +9,7 @@ import (
 
 	"mcpops/backend/audit"
 	"mcpops/backend/engine"
+	"mcpops/backend/hosts"
 	"mcpops/backend/policy"
 )
 
@@ -53,9 +54,11 @@ func (t *Target) Unprotected(c *engine.Container) error {
 	if policy.ProtectedByLabel(c.Labels) {
 		return policy.Refuse("%s is protected by its label %s. The user can lift that by recreating it without the label", c.Name, policy.ProtectLabel)
 	}
-	if pattern, ok := policy.Match(t.Host.Protect, c.Name); ok {
-		return policy.Refuse("%s is protected by the pattern %q. The user can lift that with: %s",
-			c.Name, pattern, t.set.Command(t.Host.ProtectedBy(pattern), "--protect-rm", string(pattern)))
+	for _, pattern := range t.Host.Protect {
+		if hosts.Protects(pattern, c.ID, c.Name, c.Labels) {
+			return policy.Refuse("%s is protected by the pattern %q. The user can lift that with: %s",
+				c.Name, pattern, t.set.Command(t.Host.ProtectedBy(pattern), "--protect-rm", string(pattern)))
+		}
 	}
 	return nil
 }

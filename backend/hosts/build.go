@@ -24,7 +24,7 @@ func (s *Source) build(file *config.File) (*Set, error) {
 	}
 	if file.DefaultHost != "" {
 		if _, err := Find(known, file.DefaultHost); err != nil {
-			return nil, file.ErrorAt(fmt.Errorf("defaultHost: %w", err), "defaultHost")
+			return nil, file.ErrorAt(fmt.Errorf("defaultHost: %w (to drop it: docker mcpops host reset %s%s)", err, quote(file.DefaultHost), set.configFlag), "defaultHost")
 		}
 	}
 	if err := s.choose(set, known); err != nil {
@@ -92,8 +92,7 @@ func (s *Source) applyOptions(file *config.File, entry config.Host, h *Host) err
 
 // choose puts the hosts to serve into the set.
 func (s *Source) choose(set *Set, known []*Host) error {
-	// A file that the user names, and that gives hosts by URL, is the whole list.
-	closed := s.explicit && slices.ContainsFunc(known, func(h *Host) bool { return set.Config.Hosts[h.Name].URL != "" })
+	closed := s.isWholeList(set.Config)
 	offered := slices.DeleteFunc(slices.Clone(known), func(h *Host) bool {
 		_, listed := set.Config.Hosts[h.Name]
 		return closed && !listed
@@ -120,6 +119,11 @@ func (s *Source) choose(set *Set, known []*Host) error {
 		set.All = append(set.All, h)
 	}
 	return nil
+}
+
+// isWholeList reports whether only the file's hosts are served: the user named it, and it gives hosts by URL.
+func (s *Source) isWholeList(file *config.File) bool {
+	return s.explicit && slices.ContainsFunc(slices.Collect(maps.Values(file.Hosts)), func(h config.Host) bool { return h.URL != "" })
 }
 
 // redundant reports whether a host is the built-in context and adds nothing to the others.

@@ -28,8 +28,12 @@ func (s *Source) Set(name string, c Change) error {
 	var level policy.Access
 	err := config.Edit(s.State, s.Path, func(e *config.Editor) (err error) {
 		host, err = Find(s.knownNow(e.File), name)
-		if _, listed := e.File.Hosts[name]; err != nil && !listed {
+		_, listed := e.File.Hosts[name]
+		switch {
+		case err != nil && !listed:
 			return err
+		case !listed && c.Access == nil && s.isWholeList(e.File):
+			return fmt.Errorf("%s does not serve %s, and any setting would add it; to do that, give --access too", s.Path, name)
 		}
 		if c.Access != nil {
 			level = *c.Access
@@ -76,10 +80,13 @@ func (s *Source) Reset(name string) error {
 
 // settle loads the edited file, so that its pins are made now and not at some later first sight.
 func (s *Source) settle(err error) error {
-	if err == nil {
-		_, err = s.Load()
+	if err != nil {
+		return err
 	}
-	return err
+	if _, err := s.Load(); err != nil {
+		return fmt.Errorf("the change is saved, but every call is refused until this is corrected: %w", err)
+	}
+	return nil
 }
 
 func (s *Source) knownNow(file *config.File) []*Host {

@@ -27,7 +27,7 @@ func (s *Source) applyRules(set *Set, known []*Host) error {
 	if err != nil {
 		return err
 	}
-	// An entry restricts the endpoint that it is about, even when no context of its name is left.
+	// An entry restricts the endpoint that it is about, even when its context has gone or points elsewhere.
 	endpointOf := map[string]string{}
 	for name, p := range pins {
 		endpointOf[name] = p.Endpoint
@@ -38,23 +38,24 @@ func (s *Source) applyRules(set *Set, known []*Host) error {
 		}
 	}
 	for _, h := range known {
-		entry := set.Config.Hosts[h.Name]
-		h.grant(entry, endpointOf[h.Name])
-		if entry.URL == "" {
-			endpointOf[h.Name] = h.id
-		}
+		h.grant(set.Config.Hosts[h.Name], endpointOf[h.Name])
 	}
 	for _, name := range slices.Sorted(maps.Keys(set.Config.Hosts)) {
 		entry := set.Config.Hosts[name]
+		named, _ := Find(known, name)
 		for _, h := range known {
-			if h.Name == name || h.id == endpointOf[name] {
+			if h.id == endpointOf[name] || named != nil && h.id == named.id {
 				h.restrict(name, entry)
 			}
 		}
-		if _, err := Find(known, name); err != nil {
-			set.Warnings = append(set.Warnings, fmt.Sprintf("%s has settings for %q, which is no Docker context and has no url%s",
-				s.Path, name, suggest.Hint(name, Names(known))))
+		if named != nil {
+			continue
 		}
+		// A context that was removed is no fault. A misspelt one would leave its host unrestricted.
+		if endpointOf[name] == "" && len(suggest.Nearest(name, Names(known))) > 0 {
+			return set.Config.ErrorAt(fmt.Errorf("%q is no Docker context and has no url%s", name, suggest.Hint(name, Names(known))), "hosts", name)
+		}
+		set.Warnings = append(set.Warnings, fmt.Sprintf("%s has settings for %q, which is no Docker context and has no url", s.Path, name))
 	}
 	return nil
 }

@@ -41,9 +41,9 @@ func (a Access) Adds() string {
 	return [...]string{
 		Off:     "nothing: the assistant never sees the host",
 		Read:    "list, logs, inspect, stats",
-		Operate: "start, stop, restart, remove",
-		Shell:   "shells in PHP project containers and those that match shellIn",
-		Full:    "shells in any container",
+		Operate: "start, stop, restart, remove, PHP-FPM reload",
+		Shell:   "shells, exec and files, in PHP project containers and those that match shellIn",
+		Full:    "the same in any container",
 	}[a]
 }
 

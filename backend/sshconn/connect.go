@@ -17,8 +17,9 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// errDropped is how sshd turns a client away when it is over MaxStartups.
-var errDropped = errors.New("the SSH server closed the connection before greeting: check the port, and its MaxStartups and ban list")
+// errDropped is how sshd turns a client away when it is over MaxStartups, or a link
+// that was cut in the handshake. Nothing has run yet, so it is tried again.
+var errDropped = errors.New("the SSH server closed the connection before the login: check the port, and its MaxStartups and ban list")
 
 // beyondLibraryError is a failure that the system ssh may not have.
 type beyondLibraryError struct{ error }
@@ -75,14 +76,10 @@ func (p *pool) connectNative(ctx context.Context, c *config) (*link, error) {
 		return nil, beyondLibraryError{errors.New("none of the configured SSH algorithms is supported")}
 	}
 	ids := loadIdentities(ctx, c)
-	var verified, gssapi atomic.Bool
+	var gssapi atomic.Bool
 	client.User = c.get("user")
 	client.HostKeyAlgorithms = known.prefer(client.HostKeyAlgorithms)
-	client.HostKeyCallback = func(host string, addr net.Addr, key ssh.PublicKey) error {
-		err := known.check(host, addr, key)
-		verified.Store(err == nil)
-		return err
-	}
+	client.HostKeyCallback = known.check
 	// Only the first public-key method is tried, so it holds every key.
 	client.Auth = []ssh.AuthMethod{ssh.PublicKeys(ids.signers...)}
 	client.AuthCallback = func(auth *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
@@ -120,7 +117,7 @@ func (p *pool) connectNative(ctx context.Context, c *config) (*link, error) {
 			err = beyondLibraryError{err}
 		}
 		return nil, err
-	case !verified.Load() && (reset || errors.Is(err, io.EOF)):
+	case reset || errors.Is(err, io.EOF):
 		return nil, errDropped
 	}
 	return nil, errors.New("SSH handshake failed: " + brief(text))

@@ -1,11 +1,26 @@
 package tools
 
-import "slices"
+import (
+	"slices"
 
-const containersToolset = "containers"
+	"mcpops/backend/shell"
+)
+
+const (
+	containersToolset = "containers"
+	shellToolset      = "shell"
+	phpToolset        = "php"
+)
+
+// services are what outlives a call. A runner has one of each.
+type services struct {
+	shells shell.Manager
+}
 
 // Inventory returns every tool, in the order in which they are listed.
-func Inventory() []*Tool {
+func Inventory() []*Tool { return inventory(&services{}) }
+
+func inventory(s *services) []*Tool {
 	return []*Tool{
 		listHosts(),
 		listContainers(),
@@ -16,6 +31,18 @@ func Inventory() []*Tool {
 		stop(),
 		restart(),
 		remove(),
+
+		createSession(s),
+		sessionExec(s),
+		sessionContinue(s),
+		listSessions(s),
+		closeSession(s),
+		execTool(),
+		readFile(),
+
+		listPHP(),
+		fpmStatus(),
+		fpmReload(),
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 // Runner runs tools through the gate, for the MCP server and for the call command alike.
 type Runner struct {
+	services
 	gate  *gate.Gate
 	tools []*Tool
 	// toolsets is empty for all of them.
@@ -26,7 +27,9 @@ func NewRunner(g *gate.Gate, toolsets []string) (*Runner, error) {
 			return nil, fmt.Errorf("--toolsets: no toolset %q%s", name, suggest.Hint(name, Toolsets()))
 		}
 	}
-	return &Runner{gate: g, tools: Inventory(), toolsets: toolsets}, nil
+	r := &Runner{gate: g, toolsets: toolsets}
+	r.tools = inventory(&r.services)
+	return r, nil
 }
 
 // Call runs the tool that a request names. The request's Need is filled in here.
@@ -82,4 +85,7 @@ func (r *Runner) serves(toolset string) bool {
 }
 
 // Close ends all that the tools have opened.
-func (r *Runner) Close() { r.gate.Close() }
+func (r *Runner) Close() {
+	r.shells.CloseAll()
+	r.gate.Close()
+}

@@ -1,8 +1,10 @@
 package tools
 
 import (
+	"bufio"
 	"context"
 	"io"
+	"log/slog"
 	"reflect"
 	"sync"
 	"time"
@@ -11,7 +13,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mcpops/backend/control"
 	"mcpops/backend/gate"
+	"mcpops/backend/output"
 	"mcpops/backend/policy"
 )
 
@@ -27,15 +31,19 @@ type server struct {
 	*Runner
 	mcp       *mcp.Server
 	questions questions
+	// control is nil if the state folder cannot hold its socket.
+	control *control.Server
 	// life ends when the client goes.
 	life context.Context
+	// calls is read-locked by each call under way.
+	calls sync.RWMutex
 
 	mu    sync.Mutex
 	offer offer
 }
 
 // Serve speaks MCP on a pair of streams until the input or ctx ends.
-func (r *Runner) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, version string) error {
+func (r *Runner) Serve(ctx context.Context, in io.Reader, out io.Writer, version string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	// Until the config has been valid once, the reads are offered: their refusal says what is wrong with it.
@@ -49,38 +57,40 @@ func (r *Runner) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser
 	for _, t := range r.tools {
 		s.register(t)
 	}
+	var err error
+	if s.control, err = control.Listen(r.gate.Source().State, r.gate.Source().Path, &r.shells); err != nil {
+		slog.Warn("this server's shells will not show in `docker mcpops session ls`", "error", err)
+	} else {
+		defer s.control.Close()
+	}
 	s.mcp.AddReceivingMiddleware(s.intercept)
 	s.refresh()
 	go s.watch(ctx)
 
 	done := make(chan error, 1)
-	go func() { done <- s.mcp.Run(ctx, &mcp.IOTransport{Reader: hangUp{in, cancel}, Writer: out}) }()
+	go func() { done <- s.mcp.Run(ctx, &stdio{in: bufio.NewReaderSize(in, 64<<10), out: out, hangUp: cancel}) }()
 	select {
 	case err := <-done:
 		if ctx.Err() == nil {
 			return err
 		}
 	case <-ctx.Done():
-		select {
-		case <-done:
-		case <-time.After(farewell):
-		}
+	}
+	select {
+	case <-s.idle():
+	case <-time.After(farewell):
 	}
 	return nil
 }
 
-// hangUp cancels at the end of the input, where the SDK would wait for the calls under way.
-type hangUp struct {
-	io.ReadCloser
-	cancel func()
-}
-
-func (h hangUp) Read(p []byte) (int, error) {
-	n, err := h.ReadCloser.Read(p)
-	if err != nil {
-		h.cancel()
-	}
-	return n, err
+// idle is closed once no call is under way, and keeps any more from starting.
+func (s *server) idle() <-chan struct{} {
+	idle := make(chan struct{})
+	go func() {
+		s.calls.Lock()
+		close(idle)
+	}()
+	return idle
 }
 
 func (s *server) register(t *Tool) {
@@ -89,12 +99,22 @@ func (s *server) register(t *Tool) {
 
 func (s *server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		if call, ok := req.(*mcp.CallToolRequest); ok && call.Params != nil {
+		call, isCall := req.(*mcp.CallToolRequest)
+		if isCall = isCall && call.Params != nil; isCall {
 			if tool, _ := s.find(call.Params.Name); tool == nil {
 				return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: s.Call(ctx, requestOf(call)).Text}
 			}
 		}
 		result, err := next(ctx, method, req)
+		// Our handler never fails, so this is the SDK's failure to put its question to the client.
+		if isCall && err != nil && ctx.Err() == nil {
+			return resultOf(s.gate.Do(ctx, requestOf(call), func(context.Context, *gate.Call) (output.Result, error) {
+				return output.Result{}, policy.Refuse("the client could not ask the user, and nothing was changed: %v", err)
+			})), nil
+		}
+		if from, ok := req.(interface{ ClientInfo() *mcp.Implementation }); ok && s.control != nil && from.ClientInfo() != nil {
+			s.control.SetClient(from.ClientInfo().Name)
+		}
 		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
 			list.Tools = s.listing(s.refresh())
 		}
@@ -103,6 +123,8 @@ func (s *server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func (s *server) handle(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	s.calls.RLock()
+	defer s.calls.RUnlock()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
@@ -123,7 +145,11 @@ func (s *server) handle(ctx context.Context, call *mcp.CallToolRequest) (*mcp.Ca
 	if asking != nil {
 		return asking, nil
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: reply.Text}}, IsError: reply.IsError}, nil
+	return resultOf(reply), nil
+}
+
+func resultOf(reply gate.Reply) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: reply.Text}}, IsError: reply.IsError}
 }
 
 func requestOf(call *mcp.CallToolRequest) gate.Request {
@@ -139,6 +165,7 @@ func (s *server) refresh() offer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if set, err := s.gate.Hosts(); err == nil {
+		s.shells.Enforce(set)
 		if now := offerOf(set); !reflect.DeepEqual(now, s.offer) {
 			s.offer = now
 			// Adding a tool again is how the SDK is made to notify.

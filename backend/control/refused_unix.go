@@ -1,0 +1,7 @@
+//go:build !windows
+
+package control
+
+import "syscall"
+
+const errRefused = syscall.ECONNREFUSED

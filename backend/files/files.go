@@ -1,0 +1,146 @@
+// Package files reads a container's files through the Engine's archive API, which needs no
+// shell and no running process.
+package files
+
+import (
+	"archive/tar"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"mcpops/backend/engine"
+	"mcpops/backend/gate"
+	"mcpops/backend/output"
+	"mcpops/backend/redact"
+)
+
+const maxDepth = 64
+
+// reader reads in one container.
+type reader struct {
+	target    *gate.Target
+	engine    *engine.Engine
+	container *engine.Container
+}
+
+// Read returns a part of a file from a byte offset, or of a folder's listing from that entry.
+func Read(ctx context.Context, t *gate.Target, ref, name string, offset int) (output.Result, error) {
+	c, err := t.Container(ctx, ref)
+	if err != nil {
+		return output.Result{}, err
+	}
+	e, err := t.Look(ctx, c)
+	if err != nil {
+		return output.Result{}, err
+	}
+	r := reader{t, e, c}
+	if !path.IsAbs(name) {
+		name = path.Join(cmp.Or(c.WorkingDir, "/"), name)
+	}
+	name = path.Clean(name)
+	resolved, info, err := r.resolve(ctx, name)
+	switch {
+	case err != nil:
+		return output.Result{}, err
+	case info.Mode.IsDir():
+		return r.list(ctx, resolved, offset)
+	case !info.Mode.IsRegular():
+		return output.Textf("[%s is a socket, pipe or device (%s), not a file]", name, info.Mode), nil
+	case t.Masker() != nil && (r.isSecret(name) || r.isSecret(resolved)):
+		return output.Textf("%s\n[%s is a secret file of %d bytes]", redact.Mask, name, info.Size), nil
+	}
+	return r.page(ctx, resolved, info, offset)
+}
+
+// resolve follows every link in a path, since what is a secret, or out of sight, depends on where it leads.
+func (r reader) resolve(ctx context.Context, name string) (string, engine.FileInfo, error) {
+	parts := strings.Split(name[1:], "/")
+	if len(parts) > maxDepth || strings.ContainsRune(name, 0) {
+		return "", engine.FileInfo{}, fmt.Errorf("a path has at most %d parts, and no NUL", maxDepth)
+	}
+	infos, failures := make([]engine.FileInfo, len(parts)), make([]error, len(parts))
+	var group errgroup.Group
+	group.SetLimit(4)
+	for i := range parts {
+		group.Go(func() error {
+			infos[i], failures[i] = r.engine.Stat(ctx, r.container.ID, "/"+path.Join(parts[:i+1]...))
+			return nil
+		})
+	}
+	_ = group.Wait()
+	resolved := name
+	for i, info := range infos {
+		if info.Mode&fs.ModeSymlink != 0 {
+			resolved = path.Join(info.LinkTarget, path.Join(parts[i+1:]...))
+		}
+	}
+	if mount := r.unseen(resolved); mount != "" {
+		return "", engine.FileInfo{}, fmt.Errorf("%s is in %s, which exists only inside the running container; read it with docker_exec", resolved, mount)
+	}
+	info, err := infos[len(parts)-1], failures[len(parts)-1]
+	if err == nil && info.Mode&fs.ModeSymlink != 0 {
+		info, err = r.engine.Stat(ctx, r.container.ID, resolved)
+	}
+	for i := range parts[1:] {
+		if err != nil && failures[i] == nil && infos[i].Mode.IsRegular() {
+			return "", info, fmt.Errorf("/%s is a file, not a folder", path.Join(parts[:i+1]...))
+		}
+	}
+	if engine.IsNotFound(err) {
+		err = fmt.Errorf("%s has no %s", r.container.Name, resolved)
+	}
+	return resolved, info, err
+}
+
+// unseen returns the mount that a path lies in, if the archive API cannot see into that. It
+// would give what the image has underneath, which looks like an answer.
+func (r reader) unseen(name string) string {
+	mounts := []engine.Mount{{Type: "tmpfs", Destination: "/dev"}, {Type: "tmpfs", Destination: "/proc"}, {Type: "tmpfs", Destination: "/sys"}}
+	var nearest engine.Mount
+	for _, m := range slices.Concat(mounts, r.container.Mounts) {
+		if within(name, m.Destination) && len(m.Destination) >= len(nearest.Destination) {
+			nearest = m
+		}
+	}
+	if nearest.Type != "tmpfs" {
+		return ""
+	}
+	return nearest.Destination
+}
+
+func within(name, folder string) bool {
+	return strings.HasPrefix(name+"/", strings.TrimSuffix(folder, "/")+"/")
+}
+
+// isSecret reports whether a file is nothing but a secret, which no name or shape inside it would give away.
+func (r reader) isSecret(name string) bool {
+	if within(name, "/run/secrets") || within(name, "/var/run/secrets") {
+		return true
+	}
+	return slices.ContainsFunc(r.container.Env, func(variable string) bool {
+		key, value, _ := strings.Cut(variable, "=")
+		key, names := strings.CutSuffix(key, "_FILE")
+		return names && path.Clean(value) == name && redact.SecretName(key)
+	})
+}
+
+// open returns the content of a regular file.
+func (r reader) open(ctx context.Context, name string) (io.Reader, io.Closer, error) {
+	body, err := r.engine.Archive(ctx, r.container.ID, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	archive := tar.NewReader(body)
+	if _, err := archive.Next(); err != nil {
+		body.Close()
+		return nil, nil, fmt.Errorf("reading %s: %w", name, err)
+	}
+	return archive, body, nil
+}
