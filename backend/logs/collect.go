@@ -90,7 +90,7 @@ func (q *selection) fill(ctx context.Context, e *excerpt, src Source, window Win
 		if line.Dropped > 0 {
 			e.partial++
 		}
-		match := q.pattern == nil || q.pattern.Match(line.Text)
+		match := q.pattern == nil || q.pattern.matchLine(&line)
 		switch {
 		case match:
 			for n := max(last+1, e.scanned-q.Context); n < e.scanned; n++ {
@@ -109,7 +109,9 @@ func (q *selection) fill(ctx context.Context, e *excerpt, src Source, window Win
 		}
 		focus := 0
 		if match && q.pattern != nil && len(line.Text) > q.lineLimit {
-			focus = q.pattern.re.FindIndex(line.Text)[0]
+			if at := q.pattern.re.FindIndex(line.Text); at != nil { // An anchor can miss in joined states.
+				focus = at[0]
+			}
 		}
 		text = appendCut(text[:0], line, q.lineLimit, focus)
 		line.Text, last = text, e.scanned

@@ -83,6 +83,19 @@ func TestGrepCannotSpellASecret(t *testing.T) {
 	}
 }
 
+func TestOverwrittenText(t *testing.T) {
+	src := source("web", false, stdout("ERROR first hun\x1b[1mter2\rINFO second", "1%\r2%\r3%\r4%\r\x1b[K5%\r\x1b[0m"))
+	assert.Equal(t, read(t, Query{}, src), day+"12:00:00 INFO second\n12:00:01 5%")
+	for grep, want := range map[string]string{
+		"ERROR first": "12:00:00 ERROR first " + redact.Mask,
+		"^INFO":       "12:00:00 INFO second",
+		"%$":          "12:00:01 [2 earlier states match] 3% [CR] 4% [CR] 5%",
+	} {
+		assert.Equal(t, read(t, Query{Grep: grep}, src), "[grep: 1 of 2 lines matched]\n"+day+want)
+	}
+	assert.Equal(t, read(t, Query{Grep: "hun"}, src), "[grep: 0 of 2 lines matched]")
+}
+
 func TestBadQuery(t *testing.T) {
 	for want, q := range map[string]Query{
 		"missing closing )": {Grep: "a(\n"}, "at most 2000": {Tail: 2001}, "context must": {Context: -1}, "swap": {Since: second(1), Until: noon},

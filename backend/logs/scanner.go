@@ -25,6 +25,9 @@ type Line struct {
 	Stderr bool
 	// Text is masked and has no escapes or newline. It is valid until the next Scan.
 	Text []byte
+	// Overwritten holds the earlier states of a line that carriage returns redrew,
+	// each like Text and followed by a newline.
+	Overwritten []byte
 	// Dropped counts the bytes at the end of the line that were not kept.
 	Dropped int
 	// MayBeFragment marks a line whose start a Window.Tail may have cut off, and
@@ -45,6 +48,8 @@ type Scanner struct {
 	clean   []byte
 	line    Line
 	err     error
+
+	overwritten []byte
 }
 
 // stream is the state of stdout or of stderr, whose pieces interleave.
@@ -149,18 +154,19 @@ func (s *Scanner) add(p piece) bool {
 }
 
 func (s *Scanner) finish(st *stream, text []byte, broken bool) {
-	if text = bytes.TrimSuffix(text, []byte{'\r'}); !plain.IsClean(text) {
-		s.clean = plain.Append(s.clean[:0], text)
-		text = s.clean
+	s.overwritten = s.overwritten[:0]
+	if text = bytes.TrimSuffix(text, []byte{'\r'}); plain.IsClean(text) {
+		text = st.lines.Mask(text)
+	} else {
+		text = s.lastState(st, text)
 	}
-	text = st.lines.Mask(text)
 	if broken || st.dropped > 0 {
 		keep := boundary(text, max(0, len(text)-cutMargin))
 		text, st.dropped = text[:keep], st.dropped+len(text)-keep
 		st.lines = s.masker.Lines() // A private key may have begun in what was dropped.
 	}
 	s.line = Line{
-		Time: st.time, Stderr: st == &s.streams[1], Text: text, Dropped: st.dropped,
+		Time: st.time, Stderr: st == &s.streams[1], Text: text, Overwritten: s.overwritten, Dropped: st.dropped,
 		// The pieces of a line all have the time of the first.
 		MayBeFragment: !st.started && !st.time.After(s.first),
 	}

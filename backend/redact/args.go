@@ -16,7 +16,7 @@ func (m *Masker) Env(env []string) []string {
 	}
 	out := slices.Clone(env)
 	for i, pair := range env {
-		if name, value, ok := strings.Cut(pair, "="); ok {
+		if name, value, ok := strings.Cut(pair, "="); ok && !listsAccounts(name) {
 			out[i] = m.Text(name) + "=" + m.named(classify(name), value)
 		} else {
 			out[i] = m.Text(pair)
@@ -24,6 +24,9 @@ func (m *Masker) Env(env []string) []string {
 	}
 	return out
 }
+
+// listsAccounts reports whether a variable's value is read together with its name.
+func listsAccounts(name string) bool { return namesAccounts(name) && classify(name) == public }
 
 // named masks a value that is known to be the whole of what its name names.
 func (m *Masker) named(k kind, value string) string {
@@ -64,14 +67,14 @@ func (c *commandLine) next(arg string) (k kind, from int) {
 	prev := c.prev
 	c.prev = arg
 	afterColon := func(i int) (kind, int) {
-		if n := strings.IndexByte(arg[i:], ':'); n >= 0 {
+		if n := strings.IndexAny(arg[i:], ":;"); n >= 0 {
 			return password, i + n + 1
 		}
 		return public, 0
 	}
 	if strings.HasPrefix(prev, "-") && all(prev, isWord) {
 		switch use, k := c.use(prev), classify(prev); {
-		case use == userPair:
+		case use == userPair, prev == "-u" && sambaUser(arg) > 0: // Cmd does not name the entrypoint.
 			return afterColon(0)
 		case strings.HasPrefix(arg, "--") || len(arg) == 2 && arg[0] == '-':
 		case use == either:
@@ -100,7 +103,7 @@ func (c *commandLine) next(arg string) (k kind, from int) {
 
 func (c *commandLine) use(flag string) flagUse {
 	for _, program := range c.programs {
-		if use := commandFlag(program, flag); use != noSecret {
+		if letter, use := secretFlag(program); use != noSecret && letter == flagLetter(flag) {
 			return use
 		}
 	}
@@ -114,6 +117,9 @@ func Secrets(env, argv []string, labels map[string]string) []string {
 	pair := func(name, value string) {
 		k := classify(name)
 		c.collect(k, value)
+		if listsAccounts(name) {
+			c.collect(public, name+"="+value)
+		}
 		if k == public && all(value, isLower) && namesThing(name) {
 			names = append(names, value)
 		}

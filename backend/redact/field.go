@@ -19,6 +19,9 @@ func (s *scanner) field(start, end int) int {
 	case "value", "Value":
 		k, s.announced, s.announce = s.announced, public, public
 	}
+	if k == public && !isLower(line[end-1]) && namesAccounts(name) {
+		return s.accounts(name, end)
+	}
 	if k == public || k == doubtful && hasSuffixFold(line[:start], "public ") {
 		return 0
 	}
@@ -80,7 +83,7 @@ func (s *scanner) afterColon(k kind, start, i int, b bounds) int {
 	from := skip(line, i, isSpace)
 	before := at(line, start-1)
 	switch {
-	case before == '/' || b.name == "PASS":
+	case before == '/' || b.name == "PASS", from > i && s.mentions(b, start, from):
 		return 0
 	case skipQuote(line, from) > from:
 	case from == i && !b.quotedName:

@@ -12,23 +12,41 @@ const (
 	userPair         // curl -u user:SECRET
 )
 
-func commandFlag(command, flag string) flagUse {
+// flagLetters are the short options through which some command takes a secret.
+const flagLetters = "paPwu"
+
+// secretFlag returns the letter of the option through which a command takes a secret.
+func secretFlag(command string) (letter byte, use flagUse) {
 	switch {
 	case len(command) < 3 || !isLower(command[0]):
-	case flag == "-p" && (strings.HasPrefix(command, "mysql") || strings.HasPrefix(command, "mariadb")):
-		return attached
-	case flag == "-p" && listed(" sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh ", command),
-		flag == "-a" && listed(" redis-cli valkey-cli keydb-cli redis-benchmark ", command),
-		flag == "-P" && listed(" sqlcmd bcp mosquitto_pub mosquitto_sub ipmitool ", command), //nolint:misspell // The broker's name.
-		flag == "-w" && strings.HasPrefix(command, "ldap"):
-		return either
-	case command == "curl" && listed(" -u --user --proxy-user ", flag):
-		return userPair
+	case strings.HasPrefix(command, "mysql"), strings.HasPrefix(command, "mariadb"):
+		return 'p', attached
+	case listed(" sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh ", command):
+		return 'p', either
+	case listed(" redis-cli valkey-cli keydb-cli redis-benchmark ", command):
+		return 'a', either
+	case listed(" sqlcmd bcp mosquitto_pub mosquitto_sub ipmitool ", command): //nolint:misspell // The broker's name.
+		return 'P', either
+	case strings.HasPrefix(command, "ldap"):
+		return 'w', either
+	case command == "curl", command == "samba.sh":
+		return 'u', userPair
 	}
-	return noSecret
+	return 0, noSecret
 }
 
-// splitFlag parts an option that commandFlag may know from a value joined to it.
+// flagLetter returns the letter of flagLetters that flag stands for, or 0.
+func flagLetter(flag string) byte {
+	switch {
+	case flag == "-U", flag == "--user", flag == "--proxy-user":
+		return 'u'
+	case len(flag) == 2 && oneOf(flag[1], flagLetters):
+		return flag[1]
+	}
+	return 0
+}
+
+// splitFlag parts an option that secretFlag may know from a value joined to it.
 func splitFlag(arg string) (flag string, valueAt int, ok bool) {
 	if len(arg) >= 2 && arg[0] == '-' && oneOf(arg[1], "paPwuU") {
 		return arg[:2], 2, true
@@ -63,7 +81,7 @@ func (s *scanner) dashed(start, end int) int {
 			from = next
 		}
 		switch use := s.flagUse(start, flag); {
-		case use == userPair:
+		case use == userPair, flag == "-u" && isQuote(at(line, skipQuote(line, from)-1)) && sambaUser(line[skipQuote(line, from):]) > 0:
 			return s.userPair(from)
 		case use == attached && joined, use == either && (joined || spaced):
 			return s.value(password, from, bounds{})
@@ -75,28 +93,52 @@ func (s *scanner) dashed(start, end int) int {
 	return 0
 }
 
+// commands is what a line has shown so far of commands that take a secret.
+type commands struct {
+	read int // each byte is read once, however many flags follow
+	last [len(flagLetters)]struct {
+		start int
+		use   flagUse
+	}
+}
+
 // flagUse looks back from a flag for a command that takes a secret through it.
 func (s *scanner) flagUse(i int, flag string) flagUse {
-	command := s.line[max(0, i-256):i]
-	command = command[max(strings.LastIndex(command, "&& "), strings.LastIndex(command, "; "), strings.LastIndex(command, "| "))+1:]
-	for j := 0; j < len(command); j++ {
-		end := skip(command, j, isWord)
-		if use := commandFlag(command[j:end], flag); use != noSecret && !oneOf(at(command, end), ":/=") {
-			return use
+	const reach = 256
+	line, c := s.line[:i], &s.commands
+	for j := max(c.read, i-reach); j < i; {
+		end := skip(line, j, isWord)
+		if letter, use := secretFlag(line[j:end]); use != noSecret && !oneOf(at(line, end), ":/=") {
+			last := &c.last[strings.IndexByte(flagLetters, letter)]
+			last.start, last.use = j, use
 		}
-		j = end
+		if at(line, j+1) == ' ' && (line[j] == ';' || line[j] == '|' || line[j] == '&' && at(line, j-1) == '&') {
+			clear(c.last[:])
+		}
+		j = max(end, j+1)
+	}
+	c.read = i
+	if last := c.last[strings.IndexByte(flagLetters, flagLetter(flag))]; last.start >= i-reach {
+		return last.use
 	}
 	return noSecret
 }
 
+// userPair masks the password of user:password or user;password.
 func (s *scanner) userPair(from int) int {
 	open := skipQuote(s.line, from)
-	end := s.bareEnd(open, bounds{})
+	sep := strings.IndexAny(s.line[open:min(len(s.line), open+maxHarmless)], ":;")
+	if sep < 0 {
+		return 0
+	}
+	var end int
 	if open > from {
 		end = closingQuote(s.line, open, s.line[open-1], open-1-from)
+	} else {
+		end = s.bareEnd(open, bounds{})
 	}
-	if user, secret, ok := strings.Cut(s.line[open:end], ":"); ok && !harmless(password, secret) {
-		return s.add(open+len(user)+1, end)
+	if start := open + sep + 1; start < end && !harmless(password, s.line[start:end]) {
+		return s.add(start, end)
 	}
 	return 0
 }

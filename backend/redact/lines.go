@@ -58,7 +58,12 @@ func (l *Lines) Mask(line []byte) []byte {
 		out := &l.out[pass%2]
 		*out = appendMasked((*out)[:0], peek(line), l.spans, 0, len(line))
 		line = *out
-		if again := before; !l.find(peek(line), &again) {
+		again := before
+		more := l.find(peek(line), &again)
+		if again.key.phase == keyOpen && l.state.key.phase != keyOpen {
+			l.state.key = again.key // The BEGIN line was joined to a secret.
+		}
+		if !more {
 			break
 		}
 	}

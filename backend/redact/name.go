@@ -102,6 +102,8 @@ func classifyWord(prev, word string) (k kind, anywhere bool) {
 		return doubtful, isUpper(at(word, 1))
 	case listed(" authorization jwt bearer phpsessid jsessionid ", word):
 		return token, false
+	case strings.EqualFold(word, "claim") && strings.EqualFold(prev, "plex"):
+		return token, false
 	case listed(" cookie cookies ", word):
 		return cookie, false
 	case listed(" auth basicauth tokens secrets salt sig signature ", word):
@@ -134,7 +136,7 @@ func mayBeSecret(name string) bool {
 	const (
 		a, b, c, d, e, g, h, i = 1 << 1, 1 << 2, 1 << 3, 1 << 4, 1 << 5, 1 << 7, 1 << 8, 1 << 9
 		j, k, l, n, o, p, r, s = 1 << 10, 1 << 11, 1 << 12, 1 << 14, 1 << 15, 1 << 16, 1 << 18, 1 << 19
-		t, u, w, y             = 1 << 20, 1 << 21, 1 << 23, 1 << 25
+		t, u, w, x, y          = 1 << 20, 1 << 21, 1 << 23, 1 << 24, 1 << 25
 	)
 	var letters uint32 // bit n is the nth letter of the alphabet
 	for _, ch := range view(name) {
@@ -142,5 +144,6 @@ func mayBeSecret(name string) bool {
 	}
 	has := func(set uint32) bool { return letters&set == set }
 	return has(p|a|s) || has(p|w) || has(p|s|k) || has(k|e|y) || has(t|o|k|e|n) || has(s|e|c|r|t) || has(c|r|e|d) ||
-		has(a|u|t|h) || has(j|w|t) || has(b|e|a|r) || has(s|e|i|d) || has(c|o|k|i|e) || has(s|a|l|t) || has(s|i|g)
+		has(a|u|t|h) || has(j|w|t) || has(b|e|a|r) || has(s|e|i|d) || has(c|o|k|i|e) || has(s|a|l|t) || has(s|i|g) ||
+		has(p|l|e|x|c)
 }

@@ -27,7 +27,8 @@ func lists(s string) (in, want []string) {
 }
 
 func TestEnv(t *testing.T) {
-	in, want := lists("DB_PASSWORD=«two words\nand a line»¦POSTGRES_PASSWORD=«postgres»¦EMPTY_TOKEN=¦BARE¦URL=pg://u:«x»@db¦OPTS=-Ddb.password=«x» -Xmx1g")
+	in, want := lists("DB_PASSWORD=«two words\nand a line»¦POSTGRES_PASSWORD=«postgres»¦EMPTY_TOKEN=¦BARE¦URL=pg://u:«x»@db¦OPTS=-Ddb.password=«x» -Xmx1g" +
+		"¦SFTP_USERS=foo:«abc»:1001¦PLEX_CLAIM=«claim-abc»¦NOTIFY=gotify://host/«abc»¦USER=app:staff")
 	assert.DeepEqual(t, New().Env(in), want)
 	assert.DeepEqual(t, New().Env(want), want)
 }
@@ -36,7 +37,8 @@ func TestArgs(t *testing.T) {
 	for _, argv := range []string{
 		"app¦--password¦«two words»¦--token=«a b»¦--password-file¦/run/x¦--port¦80", "app¦--token¦--verbose¦",
 		"/usr/bin/mysql¦-p«a b»¦-p¦app", "entrypoint.sh¦redis-server¦--requirepass¦«x»", "curl¦-u¦bob:«a b»¦--user=al:«c»",
-		"sh¦-c¦PGPASSWORD=«x» psql -h db", "CMD-SHELL¦MYSQL_PWD=«x» mysql", "env¦DB_PASS=«a b»¦app¦-p¦80",
+		"sh¦-c¦PGPASSWORD=«x» psql -h db", "CMD-SHELL¦MYSQL_PWD=«x» mysql", "-u¦bob;«a b»¦-p",
+		"env¦DB_PASS=«a b»¦app¦-p¦80",
 	} {
 		in, want := lists(argv)
 		assert.Check(t, is.DeepEqual(New().Args(in), want))
@@ -45,18 +47,18 @@ func TestArgs(t *testing.T) {
 
 func TestSecrets(t *testing.T) {
 	got := Secrets(
-		[]string{"DB_PASSWORD=one 1", "URL=pg://u:two%402@db", `CONF={"token":"three3"}`, "PATH=/bin", "DB_USER=shop", "OTHER_PASS=shop", "AUTH=ldap"},
+		[]string{"DB_PASSWORD=one 1", "URL=pg://u:two%402@db", `CONF={"token":"three3"}`, "PATH=/bin", "DB_USER=shop", "OTHER_PASS=shop", "AUTH=ldap", "SFTP_USERS=a:eight8:1"},
 		[]string{"sh", "-c", "mysql -pfour4 && curl -u a:five5 x", "--password", "six6"},
 		map[string]string{"app.api-key": "seven7", "app.name": "web"},
 	)
-	assert.DeepEqual(t, got, []string{"five5", "four4", "one 1", "seven7", "six6", "three3", "two%402", "two@2"})
+	assert.DeepEqual(t, got, []string{"eight8", "five5", "four4", "one 1", "seven7", "six6", "three3", "two%402", "two@2"})
 }
 
 const inspect = `{"Path":"mysql","Args":["-p«abc»"],"Config":{"Env":["DB_PASS=«a\nb»","PWD=/"],"Cmd":["--token","«abc»"],` +
 	`"Labels":{"z.password":"«a \"b\"»","a":"<pg://u:«x»@db>","traefik.http.routers.auth.rule":"Host(a)"}},` +
 	`"HostConfig":{"MaskedPaths":["/proc/keys"],"LogConfig":{"Config":{"max-size":"10m","splunk-token":"«abc»"}}},` +
 	`"NetworkSettings":{"SandboxKey":"/var/run/docker/netns/1","Networks":{"secret":{"IPAddress":"172.18.0.2"}}},` +
-	`"credentials":{"user":"bob","db":"«abc»"},"secret":true,"token":null,"tokens":512,"big":12345678901234567890,"e":[[],{}]}`
+	`"credentials":{"user":"bob","db":"«abc»"},"secret":true,"token":null,"tokens":512,"sessionId":"k3j9x2ab","big":12345678901234567890,"e":[[],{}]}`
 
 func TestJSON(t *testing.T) {
 	in, want := marked(inspect)

@@ -10,6 +10,7 @@ type scanner struct {
 	line      string
 	spans     []span
 	announced kind // state.announce, from this line or the one before
+	commands  commands
 }
 
 func (s *scanner) add(start, end int) int {
@@ -61,6 +62,9 @@ func (s *scanner) word(start, end int) int {
 	}
 	switch after {
 	case ':':
+		if strings.HasSuffix(line[:start], "jdbc:oracle:") {
+			return s.oracleLogin(end + 1)
+		}
 		if at(line, end+1) == '/' || at(line, end+1) == '\\' {
 			if next := s.url(start, end); next > 0 {
 				return next
@@ -88,7 +92,12 @@ func (s *scanner) phrase(start, end int) int {
 	is := func(w string) bool { return len(word) == len(w) && word[0]|0x20 == w[0] && strings.EqualFold(word, w) }
 	switch {
 	case is("password"):
-		return s.afterPassword(word, from)
+		if next := s.afterPassword(word, from); next > 0 {
+			return next
+		}
+		return s.passwordSentence(start, from)
+	case is("sqlplus"):
+		return s.oracleLogin(from)
 	case is("bearer"):
 		return s.spacedIf(from, func(v string) bool { return len(v) >= 20 || len(v) >= 6 && mixed(v) })
 	case is("basic"):
@@ -99,6 +108,8 @@ func (s *scanner) phrase(start, end int) int {
 		return s.value(password, from, bounds{sentence: true})
 	case is("by") && isQuote(at(s.line, from)) && strings.Contains(strings.ToLower(s.line[max(0, start-48):start]), "identified "):
 		return s.value(password, from, bounds{})
+	case is("by") && hasSuffixFold(s.line[:start], "identified ") && (word == "BY" || strings.Contains(s.line[max(0, start-64):start], " user ")):
+		return s.spacedIf(from, func(v string) bool { return mixed(v) || word == "BY" && !listed(" password random values ", v) })
 	}
 	return 0
 }

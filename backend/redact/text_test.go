@@ -58,6 +58,15 @@ func leaks() []string {
 		`<password>«abc def»</password>`, `password = «two words»`, `env[DB_PASSWORD] = «abc»`, `  password: «correct horse» # note`,
 		"- name: DB_PASSWORD\n  value: «abc»\n- name: PORT\n  value: http", `{"name":"API_TOKEN","value":"«abc»"}`,
 		"api_key: |\n  «abc»\n  «def»\nnext: 1", "password=«abc»\r\nuser=bob\r\n", `GENERATED ROOT PASSWORD: «ieNgai»`,
+		`token: «abc123XYZ456def»`, `token: «my_secret»`, `  auth: «user1234» # note`, `got token: «hunter2»`, `bad key: «xK9fQ2mZp7Lw» at line 3`,
+		`bad token: «kQzWxPbnRtYu» here`, `Using API key: «my_secret» now`, `bad password: «users_email_key» here`, `{a: 1, token: «my_secret»}`,
+		`jdbc:oracle:thin:scott/«Leak17xyzQ»@db:1521:xe`, `url=jdbc:oracle:oci:scott/«p@ss»@//db/xe`, `sqlplus scott/«tiger»@db`,
+		`A temporary password is provided for this session: «Leak04xyzQ»`, `A temporary password is provided for this session: «hTkmwQzab»`,
+		`A temporary password is generated for root@localhost: «q(k=;Z,a)x»`, `generated password is «Leak05xyzQ»`, `generated password is «hTkmwQzab»`,
+		`The password for admin is: «Leak06xyzQ» (change it)`, `password set to «Leak07xyzQ»`, `CREATE USER a IDENTIFIED BY «tiger»;`,
+		`SFTP_USERS=foo:«Leak26xyzQ»:1001 bar:«abc»:::up`, `  SFTP_USERS: "foo:«abc»:1001"`, `USER2=bob;«abc»`, `PLEX_CLAIM=«claim-abc»`,
+		`gotify://host:80/«AbC.d1»?priority=1`, `slack://«a/b/c»,pover://«user@token»`, `"discord://«abc@123»"`, `tgram://«123:abc/456»`,
+		`telegram://«123:abc@telegram»?chats=1`, `samba.sh -u 'bob;«Leak31xyzQ»' -p`, `samba.sh -u bob;«abc» -p`, `["-u","bob;«abc»"]`,
 		`app --password «abc» --port 1`, `app --db-password=«abc»`, `["--token", "«abc123»"]`, `redis-server --requirepass «abc»`,
 		`app --token «mysecret» serve`, `using api_key: «mysecret» for sync`, `PASSWORD=«$UPER»`,
 		`requirepass «abc»`, `mysql -uroot -p«abc» app`, `mysqladmin ping -p'«a b»'`, `redis-cli -a «abc» ping`, `curl -u bob:«abc» http://x`,
@@ -88,6 +97,12 @@ func harmlessTexts() []string {
 		`password=${DB_PASSWORD} token=$API_TOKEN password="" secret=null`, `{"credentials":{"user":"bob"},"token":null}`,
 		`sk-learn-worker-production-1 Basic authentication, Bearer token missing`, `12:00:01! auth| [x3] ready`,
 		`want "-----BEGIN PRIVATE` + ` KEY-----" first`, `Public Key: MFkwEwYHKoZIzj0C`,
+		`Missing key: DATABASE_URL`, `duplicate key: users_email_key`, `Unexpected token: SyntaxError at line 3`, `auth: user1234 logged in`,
+		`Missing key: "S3_BUCKET".`, `12:00:00 auth: user1234 logged in`, `Missing key: spring.datasource.url`, `no such key: address2`,
+		`password authentication failed for user: user1234`, `password is required for user: user1234`, `The generated password is stored in: /x/y1`,
+		`jdbc:oracle:thin:@db:1521/xe`, `USER=1000:1000 RUN_USER=www-data:www-data ALLOWED_USERS=alice,bob`, `id -u bob;echo`, `mysql x; ls -pq`,
+		`refused: shell access covers PHP project containers and those that match shellIn, and auth is neither. The user can allow it with: x`,
+		`go on with offset=32568`, `a host identified by sha256`,
 		`./secrets:/run/secrets:ro PasswordAuthentication=no`, cert,
 	}
 }
@@ -172,9 +187,21 @@ func BenchmarkAppend(b *testing.B) {
 	}
 }
 
+func BenchmarkFlags(b *testing.B) {
+	for _, unit := range []string{"-p ", "curl -u 'a", "password is ", "a key: b ", "A_USERS=a:", "slack://"} {
+		b.Run(unit, func(b *testing.B) {
+			text := strings.Repeat(unit, 1<<20/len(unit))
+			for b.Loop() {
+				New().Text(text)
+			}
+		})
+	}
+}
+
 // Lines of shuffled fragments reach the corners that well-formed examples miss.
 func TestSecondPassChangesNothing(t *testing.T) {
 	parts := strings.Split(`password¦token¦key¦name¦value¦Cookie¦Bearer ¦--pass¦mysql ¦curl -u ¦-p¦pg://¦@¦@tcp(¦hunter2¦abc123¦no¦$2y$¦`+
+		`A_USERS¦slack://¦gotify://¦jdbc:oracle:thin:¦generated password ¦is ¦bad key: ¦-u ¦`+
 		`=¦=¦:¦: ¦ ¦ ¦"¦'¦\¦\"¦,¦;¦&¦?¦/¦(¦)¦[¦]¦{¦}¦<¦>¦|¦*¦-----BEGIN PRIVATE`+" KEY-----¦-----END¦\n¦\r¦\x1b[0m", "¦")
 	r := rand.New(rand.NewPCG(1, 2))
 	m := New().With("hunter2")

@@ -12,6 +12,9 @@ func (s *scanner) url(start, end int) int {
 	} else if !strings.HasPrefix(line[end:], "://") {
 		return 0
 	}
+	if next := s.notification(line[start:end], from); next > 0 {
+		return next
+	}
 	stop := skip(line, from, func(c byte) bool { return !isSpace(c) && !oneOf(c, `:/?#["`) })
 	if at(line, stop) != ':' {
 		// A lone user name this long is a token, as in a Sentry DSN.
@@ -36,6 +39,32 @@ func (s *scanner) url(start, end int) int {
 		s.add(from, stop)
 	}
 	return s.add(stop+1, host)
+}
+
+// notification masks the URLs of Apprise and Shoutrrr, which hold tokens where
+// others have a host or a path.
+func (s *scanner) notification(scheme string, from int) int {
+	const (
+		afterHost = " gotify gotifys apprise apprises mmost mmosts mattermost rocketchat hassio hassios bark barks "
+		whole     = " slack discord telegram tgram pover pushover pbul pushbullet msteams teams gchat ifttt join prowl" +
+			" pagerduty opsgenie twilio sendgrid "
+	)
+	if scheme == "http" || scheme == "https" {
+		return 0
+	}
+	hosted := listed(afterHost, scheme)
+	if !hosted && !listed(whole, scheme) {
+		return 0
+	}
+	end := skip(s.line, from, func(c byte) bool { return !isSpace(c) && !isQuote(c) && !oneOf(c, "?,;<>)]") })
+	end = from + len(strings.TrimRight(s.line[from:end], `\.:`))
+	if host, _, _ := strings.Cut(s.line[from:end], "/"); hosted && !strings.Contains(host, "@") {
+		from = min(end, from+len(host)+1)
+	}
+	if isReference(s.line[from:end]) {
+		return end
+	}
+	return s.add(from, end)
 }
 
 // hostAt returns the place of the @ that ends the password at i, or 0.
