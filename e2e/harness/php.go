@@ -5,6 +5,5 @@ package harness
 var PHPFPM = &Image{Public: "php:8.2-fpm", Script: "php.sh", Changes: []string{
 	"ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin PHP_VERSION=8.2 PHP_INI_DIR=/usr/local/etc/php",
 	"WORKDIR /var/www/html",
-	"STOPSIGNAL SIGQUIT",
 	`CMD ["php-fpm"]`,
 }}
