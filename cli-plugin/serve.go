@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/docker/cli/cli"
@@ -85,6 +86,8 @@ func runServe(cmd *cobra.Command, dockerCLI command.Cli, options serveOptions) e
 	if dockerCLI.In().IsTerminal() {
 		fmt.Fprintln(dockerCLI.Err(), "Waiting for an MCP client on standard input. To set one up: docker mcpops connect CLIENT")
 	}
+	// The heap is a few megabytes, at which the default would collect every few calls.
+	debug.SetGCPercent(200)
 	// A client that goes in mid-answer must not kill us before we have cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if err := runner.Serve(cmd.Context(), os.Stdin, os.Stdout, version); err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/docker/cli/cli-plugins/plugin"
@@ -28,6 +29,16 @@ func newSource(cmd *cobra.Command, dockerCLI command.Cli, options hosts.Options)
 	options.ConfigFile, _ = cmd.Flags().GetString("config") // Empty for a command without the flag.
 	if contextName, host := namedEndpoint(cmd); contextName != "" || host != "" {
 		options.Named = dockerCLI.CurrentContext()
+	}
+	options.Login = func(image string) (string, error) {
+		return command.RetrieveAuthTokenFromImage(dockerCLI.ConfigFile(), image)
+	}
+	options.Proxies = func(url string) (env []string) {
+		for key, value := range dockerCLI.ConfigFile().ParseProxyConfig(url, nil) {
+			env = append(env, key+"="+*value)
+		}
+		slices.Sort(env)
+		return env
 	}
 	return hosts.NewSource(options)
 }

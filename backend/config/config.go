@@ -26,10 +26,12 @@ const (
 
 // File is a valid config file.
 type File struct {
-	Version        int             `json:"version"`
-	DefaultHost    string          `json:"defaultHost"`
-	MaxOutputBytes int             `json:"maxOutputBytes"`
-	Hosts          map[string]Host `json:"hosts"`
+	Version        int               `json:"version"`
+	DefaultHost    string            `json:"defaultHost"`
+	MaxOutputBytes int               `json:"maxOutputBytes"`
+	Hosts          map[string]Host   `json:"hosts"`
+	Servers        map[string]Server `json:"servers"`
+	NPM            NPM               `json:"npm"`
 
 	path string
 	doc  *jsonc.Document

@@ -28,6 +28,10 @@ type Options struct {
 	// Only is from --hosts.
 	Only     []string
 	ReadOnly bool
+	// Login returns the CLI's encoded registry login for an image, or "".
+	Login func(image string) (string, error)
+	// Proxies returns the proxy variables that the CLI gives containers on the engine at a URL.
+	Proxies func(url string) []string
 }
 
 // Source gives the hosts as they are now. It is safe for concurrent use.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -76,6 +77,14 @@ func (s *stdio) readLine() (line []byte, err error) {
 }
 
 func (s *stdio) Write(_ context.Context, message jsonrpc.Message) error {
+	// The SDK has just encoded the result, and would scan all of it again to put it in its envelope.
+	if r, ok := message.(*jsonrpc.Response); ok && r.Error == nil && len(r.Result) > 0 {
+		id, err := json.Marshal(r.ID.Raw())
+		if err != nil {
+			return err
+		}
+		return s.writeLine(slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), bytes.TrimSpace(r.Result), []byte("}")))
+	}
 	line, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
 		return err
