@@ -1,5 +1,28 @@
 package tools
 
-import "mcpops/backend/policy"
+import (
+	"context"
 
-func execTool() *Tool { return &Tool{Name: "docker_exec", Toolset: shellToolset, Access: policy.Shell} }
+	"mcpops/backend/gate"
+	"mcpops/backend/output"
+	"mcpops/backend/policy"
+	"mcpops/backend/shell"
+)
+
+func execTool() *Tool {
+	type input struct {
+		Container string   `json:"container" required:"true"`
+		Command   []string `json:"command" required:"true" help:"Program and arguments"`
+		setting
+		Stdin string `json:"stdin"`
+		patience
+	}
+	return define(Tool{
+		Name: "docker_exec", Toolset: shellToolset, Access: policy.Shell, Effect: Runs,
+		Description: "Run one program in a container; needs no shell. It is stopped at timeoutMs.",
+	}, func(ctx context.Context, call *gate.Call, host string, in input) (output.Result, error) {
+		return asJSON(shell.Run(ctx, call, host, shell.Program{
+			Options: in.options(in.Container, ""), Argv: in.Command, Stdin: in.Stdin, Timeout: in.timeout(),
+		}))
+	})
+}

@@ -1,0 +1,33 @@
+# shellcheck shell=sh
+# Comes before each of the other scripts. A user's commands share the shell with these names, hence the prefix.
+unset MCPOPS_SCRIPT
+
+# Marks this process and all that it starts. Linux does not enforce the limit on file locks, and
+# unlike a variable it outlasts `env -i` and a changed process title.
+# shellcheck disable=SC3045 # The letter depends on the shell.
+__mcp_mark() {
+	command ulimit -S -x "$1" || command ulimit -S -w "$1" || :
+} 2>/dev/null
+
+# Makes sure of a writable HOME. The watchdog removes one that is made here.
+__mcp_home() {
+	[ -d "${HOME-}" ] && [ -w "$HOME" ] && [ "$HOME" != / ] && return
+	for __mcp_dir in "/tmp/mcpops-$1" "/dev/shm/mcpops-$1"; do
+		if [ -d "$__mcp_dir" ] || mkdir -m 700 "$__mcp_dir"; then
+			export HOME="$__mcp_dir"
+			return
+		fi
+	done
+} 2>/dev/null
+
+# Prints those of the files that can be read, up to a bound.
+__mcp_files() {
+	for __mcp_file; do
+		[ -f "$__mcp_file" ] || continue
+		__mcp_count=0
+		while [ $((__mcp_count += 1)) -le 2000 ] && { IFS= command read -r __mcp_line || [ -n "$__mcp_line" ]; }; do
+			command printf '%s\n' "$__mcp_line"
+		done <"$__mcp_file"
+	done
+	unset __mcp_line
+} 2>/dev/null

@@ -1,0 +1,133 @@
+package shell
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"mcpops/backend/engine"
+	"mcpops/backend/plain"
+)
+
+const (
+	// maxVariable is a little under what Linux allows for one variable or argument.
+	maxVariable = 120 << 10
+	// promptPause is how long a terminal must rest at a prompt to be taken as waiting for input.
+	promptPause = 300 * time.Millisecond
+)
+
+// openTerminal runs a command in an exec of its own, with the worker's folder and exported variables.
+func (s *session) openTerminal(ctx context.Context, e *engine.Engine, w *worker, c *command) error {
+	s.mu.Lock()
+	c.exports, c.exported = new(strings.Builder), make(chan string, 1)
+	s.mu.Unlock()
+	w.send(c.tag, `export -p >"/proc/$$/fd/2"`, true)
+	var exports string
+	select {
+	case exports = <-c.exported:
+	case <-c.done:
+		return errors.New("the shell died before the command started; send it again")
+	case <-s.ended:
+		return errors.New("the session ended before the command started")
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	if len(exports) > maxVariable {
+		return fmt.Errorf("a tty command takes at most %d KB of exported variables; unset the large ones", maxVariable>>10)
+	}
+	s.mu.Lock()
+	spec := engine.ExecSpec{
+		User: s.place.user, WorkingDir: s.info.WorkingDir, TTY: true, Stdin: true,
+		Env: []string{"MCPOPS_EXPORTS=" + exports, "MCPOPS_COMMAND=" + c.text},
+	}
+	s.mu.Unlock()
+	process, err := e.Exec(ctx, s.place.pass.Container.ID, scripted(spec, s.place.shell, "mcpops-terminal", terminalScript, c.tag))
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	c.terminal = process
+	s.mu.Unlock()
+	go s.followTerminal(c, process)
+	// Wide, so that lines are not wrapped. It fails only for a command that has ended already.
+	_ = process.Resize(ctx, 200, 50)
+	return nil
+}
+
+// writeExports takes the worker's second stream, which is out of the way of background jobs.
+func (s *session) writeExports(text []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.command; c != nil && c.exports != nil && c.exports.Len() <= maxVariable {
+		c.exports.Write(text)
+	}
+}
+
+func (s *session) followTerminal(c *command, process *engine.Process) {
+	defer process.Close()
+	screen := writerFunc(func(text []byte) {
+		const longestPrompt = 256
+		s.write(text)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		line := append(c.lastLine, text...) //nolint:gocritic // It is stored again below.
+		c.lastLine = bytes.Clone(line[max(bytes.LastIndexByte(line, '\n')+1, len(line)-longestPrompt):])
+	})
+	_ = process.Copy(screen, screen) // A cut shows in the exit code.
+	ctx, cancel := context.WithTimeout(context.Background(), orderPatience)
+	defer cancel()
+	code, err := process.ExitCode(ctx)
+	if _, dogErr := s.dog.order("ping"); err != nil || dogErr != nil {
+		s.end(s.diagnose())
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.finish(c, &code)
+}
+
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(p []byte) (int, error) {
+	f(p)
+	return len(p), nil
+}
+
+// atPrompt reports whether a terminal seems to wait for input.
+func (s *session) atPrompt(c *command) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	line := strings.TrimRight(plain.Text(string(c.lastLine)), " ")
+	return c.interrupted == nil && line != "" && strings.ContainsAny(line[len(line)-1:], ">:?$#])") && time.Since(s.lastOutput) > promptPause
+}
+
+// asksForSecret reports whether what is typed next is a password. The caller holds the lock.
+func (c *command) asksForSecret() bool {
+	prompt := strings.ToLower(string(c.lastLine))
+	return strings.Contains(prompt, "passw") || strings.Contains(prompt, "passphrase") ||
+		strings.Contains(prompt, "token") || strings.Contains(prompt, "secret")
+}
+
+// press types input, and Enter unless it ends in a control key. The transcript gets what the terminal echoes.
+func (s *session) press(c *command, input string, secrets []string) {
+	if input[len(input)-1] >= ' ' {
+		input += "\n"
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(secrets) > 0 {
+		s.learn(secrets)
+		s.refilter()
+	}
+	c.lastLine = nil
+	// A program that is not reading must not hold up the call.
+	go func(terminal io.Writer) {
+		c.typing.Lock()
+		defer c.typing.Unlock()
+		_, _ = io.WriteString(terminal, input) // If this fails, so does the reading.
+	}(c.terminal)
+}

@@ -1,0 +1,50 @@
+package e2e
+
+import (
+	"testing"
+
+	"gotest.tools/v3/assert"
+
+	"mcpops/e2e/harness"
+)
+
+func runProgram(t *testing.T, assistant *harness.Session, c *harness.Instance, args harness.Args, argv ...string) commandResult {
+	t.Helper()
+	args["container"], args["command"] = c.Name, argv
+	return harness.JSON[commandResult](t, assistant.OK("docker_exec", args))
+}
+
+func TestExecInAPHPApp(t *testing.T) {
+	t.Parallel()
+	c, assistant := phpApp(t), harness.NewUser(t).Serve()
+	r := runProgram(t, assistant, c, harness.Args{"stdin": "in\n", "env": "API_TOKEN=fig-lantern-ochre"},
+		"sh", "-c", `cat; id -un >&2; pwd; echo "$1"; cut -d'"' -f2 .env; printenv API_TOKEN; test -w "$HOME" && exit 127`, "sh", "$a 'b'")
+	assert.Equal(t, r.Output, "in\nwww-data\n/var/www/html\n$a 'b'\n***REDACTED***\n***REDACTED***\n")
+	assert.Equal(t, *r.ExitCode, 127)
+	harness.Has(t, assistant.Fails("docker_exec", harness.Args{"container": c.Name, "command": "composer9"}), `no program "composer9"`)
+	harness.Has(t, assistant.Fails("docker_exec", harness.Args{"container": c.Name, "command": "ls -l /tmp"}), `["ls","-l"]`)
+}
+
+func TestExecIsStoppedAtItsTimeout(t *testing.T) {
+	t.Parallel()
+	c := idleBox(t, harness.Busybox)
+	r := runProgram(t, shellUser(t).Serve(), c, harness.Args{"timeoutMs": 500}, "sh", "-c", "setsid sleep 300 & sleep 300")
+	assert.Assert(t, r.ExitCode == nil && !r.Running, "%+v", r)
+	harness.Has(t, r.Note, "was stopped")
+	waitUntilAlone(t, c)
+}
+
+func TestExecWithNoShell(t *testing.T) {
+	t.Parallel()
+	c := harness.Container(t, harness.Spec{Env: []string{"A=DB_PASSWORD"}, Script: `mkdir /app; echo $A=plum-tractor-violet >/.env; rm /bin/sh; echo ready`})
+	c.WaitLog("ready")
+	assistant := shellUser(t).Serve()
+	assert.Equal(t, runProgram(t, assistant, c, harness.Args{"workingDir": "app"}, "pwd").Output, "/app\n")
+	assert.Equal(t, runProgram(t, assistant, c, harness.Args{}, "cut", "-d=", "-f2", ".env").Output, "***REDACTED***\n")
+	r := runProgram(t, assistant, c, harness.Args{"timeoutMs": 100}, "sleep", "300")
+	assert.Assert(t, r.Running)
+	harness.Has(t, r.Note, "still be running")
+	harness.Has(t, assistant.Fails("docker_exec", harness.Args{"container": c.Name, "command": "bash"}), `no program "bash"`)
+	harness.Has(t, assistant.Fails("docker_exec", harness.Args{"container": c.Name, "command": "pwd", "user": "ghost"}), "ghost")
+	harness.Has(t, assistant.Fails("create_terminal_session", harness.Args{"containerId": c.Name}), "no shell", "docker_exec")
+}
