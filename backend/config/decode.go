@@ -99,6 +99,8 @@ func describe(t reflect.Type) string {
 		return "true or false, without quotes"
 	case kind == reflect.Int:
 		return "a whole number, without quotes"
+	case kind == reflect.Float64:
+		return "a number, without quotes"
 	case kind == reflect.Slice:
 		return `a list, as in ["a", "b"]`
 	default:

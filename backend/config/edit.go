@@ -12,7 +12,10 @@ import (
 type Editor struct {
 	// File is the file as it was before the edit.
 	File *File
-	err  error
+	// Before and After, if all three are set, run under the lock around the writing of a valid file.
+	// They keep a second file in step with it. Undo follows Before if the writing fails.
+	Before, After, Undo func() error
+	err                 error
 }
 
 // Set gives a key a value.
@@ -28,7 +31,8 @@ func (e *Editor) Delete(keys ...string) {
 // Edit changes the file at path, creating it if need be. A file that is not valid, before
 // or after, is left as it was.
 func Edit(dir state.Dir, path string, change func(*Editor) error) error {
-	return dir.Update(path, func(old []byte) ([]byte, error) {
+	editor, begun := &Editor{}, false
+	edit := func(old []byte) ([]byte, error) {
 		if old == nil {
 			old = fmt.Appendf(nil, "{\n  \"version\": %d\n}\n", Version)
 		}
@@ -36,7 +40,7 @@ func Edit(dir state.Dir, path string, change func(*Editor) error) error {
 		if err != nil {
 			return nil, err
 		}
-		editor := &Editor{File: file}
+		editor.File = file
 		if err := errors.Join(change(editor), editor.err); err != nil {
 			return nil, err
 		}
@@ -46,6 +50,20 @@ func Edit(dir state.Dir, path string, change func(*Editor) error) error {
 		if invalid, ok := errors.AsType[*jsonc.Error](err); ok {
 			err = errors.New(invalid.Cause)
 		}
+		if err == nil && editor.Before != nil {
+			err = editor.Before()
+			begun = err == nil
+		}
 		return data, err
+	}
+	return dir.Locked(func() error {
+		switch err := state.Replace(path, edit); {
+		case !begun:
+			return err
+		case err != nil:
+			return errors.Join(err, editor.Undo())
+		default:
+			return editor.After()
+		}
 	})
 }

@@ -1,10 +1,25 @@
 package config
 
+import (
+	"cmp"
+	"net/url"
+	"strings"
+)
+
 // The transports of a hosted server.
 const (
 	Stdio = "stdio"
 	SSE   = "sse"
 	HTTP  = "http"
+)
+
+// What a hosted server gets unless its definition says otherwise.
+const (
+	DefaultImage  = "node:20-slim"
+	DefaultPort   = 8080
+	DefaultMemory = "1g"
+	DefaultCPUs   = 1
+	DefaultPIDs   = 256
 )
 
 // Server is a hosted MCP server: a container on a host or, with URL, an external one.
@@ -38,9 +53,32 @@ type Server struct {
 	PIDs    int      `json:"pids"`
 }
 
+// WithDefaults fills in what the definition leaves out, apart from the host and the user.
+func (s Server) WithDefaults() Server {
+	if s.URL != "" {
+		if u, err := url.Parse(s.URL); err == nil && strings.HasSuffix(strings.TrimSuffix(u.Path, "/"), "/sse") {
+			s.Transport = cmp.Or(s.Transport, SSE)
+		}
+		s.Transport = cmp.Or(s.Transport, HTTP)
+		return s
+	}
+	s.Image, s.Transport = cmp.Or(s.Image, DefaultImage), cmp.Or(s.Transport, Stdio)
+	s.Memory, s.CPUs, s.PIDs = cmp.Or(s.Memory, DefaultMemory), cmp.Or(s.CPUs, DefaultCPUs), cmp.Or(s.PIDs, DefaultPIDs)
+	switch s.Transport {
+	case SSE:
+		s.Port, s.Path = cmp.Or(s.Port, DefaultPort), cmp.Or(s.Path, "/sse")
+	case HTTP:
+		s.Port, s.Path = cmp.Or(s.Port, DefaultPort), cmp.Or(s.Path, "/mcp")
+	}
+	return s
+}
+
 // NPM is how packages are installed for hosted servers.
 type NPM struct {
 	// Registry is a mirror's URL, and CA a company's certificate file.
 	Registry string `json:"registry"`
 	CA       string `json:"ca"`
 }
+
+// Path returns where the file is. It is "" for a user who has none.
+func (f *File) Path() string { return f.path }

@@ -28,7 +28,7 @@ func (f *File) validate() error {
 			return f.ErrorAt(err, "hosts", name, key)
 		}
 	}
-	return nil
+	return f.validateServers()
 }
 
 // validateHost returns the key that is wrong, with the cause.

@@ -46,23 +46,26 @@ func (d Dir) Locked(f func() error) error {
 // Update replaces a file atomically with what change makes of it, under the lock.
 // A missing file reads as nil. The file may lie outside the folder.
 func (d Dir) Update(path string, change func(old []byte) ([]byte, error)) error {
-	return d.Locked(func() error {
-		old, err := os.ReadFile(path)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	return d.Locked(func() error { return Replace(path, change) })
+}
+
+// Replace is [Dir.Update] for a caller that holds the lock.
+func Replace(path string, change func(old []byte) ([]byte, error)) error {
+	old, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	data, err := change(bytes.Clone(old))
+	if err != nil || bytes.Equal(old, data) {
+		return err
+	}
+	mode := fs.FileMode(0o600)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+		// A link from a dotfiles repository must stay a link.
+		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return err
 		}
-		data, err := change(bytes.Clone(old))
-		if err != nil || bytes.Equal(old, data) {
-			return err
-		}
-		mode := fs.FileMode(0o600)
-		if info, err := os.Stat(path); err == nil {
-			mode = info.Mode().Perm()
-			// A link from a dotfiles repository must stay a link.
-			if path, err = filepath.EvalSymlinks(path); err != nil {
-				return err
-			}
-		}
-		return atomicwriter.WriteFile(path, data, mode)
-	})
+	}
+	return atomicwriter.WriteFile(path, data, mode)
 }

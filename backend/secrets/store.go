@@ -1,0 +1,129 @@
+// Package secrets keeps the environment and header values of hosted servers out of the
+// config file, and expands the references that may stand in for them.
+package secrets
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"mcpops/backend/config"
+	"mcpops/backend/state"
+)
+
+const (
+	fileName = "secrets.json"
+	version  = 1
+)
+
+// Stored is one server's values, by the name of the variable or header.
+type Stored map[string]string
+
+type document struct {
+	Version int `json:"version"`
+	// Configs is by config file and then by server, so that another file
+	// gets no secrets by naming a server alike.
+	Configs map[string]map[string]Stored `json:"configs"`
+}
+
+func parse(path string, data []byte) (*document, error) {
+	doc := &document{Version: version, Configs: map[string]map[string]Stored{}}
+	if data == nil {
+		return doc, nil
+	}
+	// The decoder's own message may quote a secret.
+	err := json.Unmarshal(data, doc)
+	if doc.Version != version {
+		return nil, fmt.Errorf("%s: this MCP Ops reads version %d, not %d: upgrade it", path, version, doc.Version)
+	}
+	if err != nil || doc.Configs == nil {
+		return nil, fmt.Errorf("%s is damaged: restore it, or remove it and give the values again with `docker mcpops server update`", path)
+	}
+	return doc, nil
+}
+
+// keyOf names a config file the same way however it is reached. The default
+// one has no folder in its name, so that the state folder can be moved.
+func keyOf(dir state.Dir, file *config.File) string {
+	const standard = "config.json"
+	if file.Path() == dir.Path(standard) {
+		return standard
+	}
+	if path := realPath(file.Path()); path != realPath(dir.Path(standard)) {
+		return path
+	}
+	return standard
+}
+
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	// The file is about to be created.
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		return filepath.Join(folder, filepath.Base(path))
+	}
+	return path
+}
+
+// Read returns what is stored for a server.
+func Read(dir state.Dir, file *config.File, name string) (Stored, error) {
+	path := dir.Path(fileName)
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	doc, err := parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	return doc.Configs[keyOf(dir, file)][name], nil
+}
+
+// Save makes values all that is stored for a server, if the edit succeeds. New values are written
+// before the config and old ones dropped after it, so that a crash leaves no name without its value.
+func Save(dir state.Dir, e *config.Editor, name string, values Stored) error {
+	old, err := Read(dir, e.File, name)
+	if err != nil || maps.Equal(old, values) {
+		return err
+	}
+	both := Stored{}
+	maps.Copy(both, old)
+	maps.Copy(both, values)
+	e.Before = func() error { return write(dir, e.File, name, both) }
+	e.After = func() error { return write(dir, e.File, name, values) }
+	e.Undo = func() error { return write(dir, e.File, name, old) }
+	return nil
+}
+
+func write(dir state.Dir, file *config.File, name string, values Stored) error {
+	path, key := dir.Path(fileName), keyOf(dir, file)
+	// A replacement keeps the mode, which a copy from a backup may have widened.
+	if err := os.Chmod(path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return state.Replace(path, func(old []byte) ([]byte, error) {
+		doc, err := parse(path, old)
+		if err != nil {
+			return nil, err
+		}
+		servers := map[string]Stored{}
+		maps.Copy(servers, doc.Configs[key])
+		servers[name], doc.Configs[key] = values, servers
+		if len(values) == 0 {
+			delete(servers, name)
+		}
+		if len(servers) == 0 {
+			delete(doc.Configs, key)
+		}
+		data, err := json.MarshalIndent(doc, "", "  ")
+		return append(data, '\n'), err
+	})
+}
