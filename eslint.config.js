@@ -2,8 +2,19 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig(globalIgnores(["bin", "**/dist"]), js.configs.recommended, {
-  files: ["**/*.{ts,tsx}"],
-  extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
-  languageOptions: { parserOptions: { projectService: true } },
-});
+const nodeGlobals = ["Buffer", "URL", "clearInterval", "clearTimeout", "console", "process", "setInterval", "setTimeout"];
+
+export default defineConfig(
+  globalIgnores(["bin", "**/dist"]),
+  js.configs.recommended,
+  {
+    files: ["**/*.{ts,tsx}"],
+    extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+  {
+    // Scripts that Node runs in containers.
+    files: ["{backend,e2e}/**/*.{js,cjs,mjs}"],
+    languageOptions: { globals: Object.fromEntries(nodeGlobals.map((name) => [name, "readonly"])) },
+  },
+);
