@@ -84,11 +84,11 @@ func TestSessionRecovers(t *testing.T) {
 	assert.Equal(t, *r.Previous.ExitCode, 130)
 
 	// No line of a busy background job is lost to the reports between commands.
-	lines := term.run(`i=0; while [ $((i += 1)) -le 3000 ]; do echo $i; done &`, 0)
+	lines := strings.Count(term.run(`i=0; while [ $((i += 1)) -le 3000 ]; do echo $i; done &`, 0), "\n")
 	for range 20 {
-		lines += term.run(":", 0)
+		lines += strings.Count(term.run(":", 0), "\n")
 	}
-	assert.Equal(t, len(strings.Fields(lines+term.run("wait", 0))), 3000)
+	assert.Equal(t, lines+strings.Count(term.run("wait", 0), "\n"), 3000)
 
 	term.start("trap '' USR1 TERM; echo go; while :; do :; done")
 	harness.Has(t, term.call("session_continue", harness.Args{"interrupt": true}).Note, "lost")

@@ -15,10 +15,10 @@ import (
 )
 
 // inPieces writes text in random pieces.
-func inPieces(random *rand.Rand, text string, write func([]byte)) {
+func inPieces(random *rand.Rand, text string, write func([]byte) (int, error)) {
 	for text != "" {
 		n := 1 + random.IntN(min(len(text), 9))
-		write([]byte(text[:n]))
+		_, _ = write([]byte(text[:n]))
 		text = text[n:]
 	}
 }
@@ -32,7 +32,7 @@ func TestReportsAreFoundHoweverTheyAreSplit(t *testing.T) {
 			onOutput: func(text []byte) { got.Write(text) },
 			onReport: func(r report) { fmt.Fprint(&got, r) },
 		}
-		inPieces(random, "a\x01NON\x00b\x01\x01NONCE7 3 42 1\n/my app\nA=b\n\x00c", func(p []byte) { s.Write(p) })
+		inPieces(random, "a\x01NON\x00b\x01\x01NONCE7 3 42 1\n/my app\nA=b\n\x00c", s.Write)
 		assert.Equal(t, got.String(), "a\x01NON\x00b\x01{7 3 42 1 /my app A=b\n}c")
 	}
 }
@@ -42,9 +42,9 @@ func TestSecretsAreMaskedWhereverAResultEnds(t *testing.T) {
 	for range 500 {
 		var got bytes.Buffer
 		f := &filter{masked: redact.New().With("plum-tractor-violet").Writer(&got)}
-		inPieces(random, "é plum-\x1b[1mtractor\x1b[0m-violet €\r\nend", func(p []byte) {
-			f.Write(p)
-			f.flush()
+		inPieces(random, "é plum-\x1b[1mtractor\x1b[0m-violet €\r\nend", func(p []byte) (int, error) {
+			defer f.flush()
+			return f.Write(p)
 		})
 		f.close()
 		assert.Equal(t, got.String(), "é "+redact.Mask+" €\nend")
@@ -73,7 +73,7 @@ func TestOutputFitsAsJSON(t *testing.T) {
 		}
 		text += "last"
 		e := ends{limit: 800}
-		inPieces(random, text, func(p []byte) { e.Write(p) })
+		inPieces(random, text, e.Write)
 		got := e.fit(room, nil)
 		encoded, err := json.Marshal(got)
 		assert.NilError(t, err)

@@ -52,7 +52,7 @@ func (s *session) openTerminal(ctx context.Context, e *engine.Engine, w *worker,
 	s.mu.Lock()
 	c.terminal = process
 	s.mu.Unlock()
-	go s.followTerminal(c, process)
+	go s.followTerminal(context.WithoutCancel(ctx), c, process)
 	// Wide, so that lines are not wrapped. It fails only for a command that has ended already.
 	_ = process.Resize(ctx, 200, 50)
 	return nil
@@ -67,7 +67,7 @@ func (s *session) writeExports(text []byte) {
 	}
 }
 
-func (s *session) followTerminal(c *command, process *engine.Process) {
+func (s *session) followTerminal(ctx context.Context, c *command, process *engine.Process) {
 	defer process.Close()
 	screen := writerFunc(func(text []byte) {
 		const longestPrompt = 256
@@ -78,7 +78,7 @@ func (s *session) followTerminal(c *command, process *engine.Process) {
 		c.lastLine = bytes.Clone(line[max(bytes.LastIndexByte(line, '\n')+1, len(line)-longestPrompt):])
 	})
 	_ = process.Copy(screen, screen) // A cut shows in the exit code.
-	ctx, cancel := context.WithTimeout(context.Background(), orderPatience)
+	ctx, cancel := context.WithTimeout(ctx, orderPatience)
 	defer cancel()
 	code, err := process.ExitCode(ctx)
 	if _, dogErr := s.dog.order("ping"); err != nil || dogErr != nil {

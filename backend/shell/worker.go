@@ -145,5 +145,5 @@ func (w *worker) send(tag, command string, rereadEnv bool) {
 	if rereadEnv {
 		reread = "1"
 	}
-	go fmt.Fprintf(w.process, "__mcp_tag=%s __mcp_reread=%s __mcp_command=%s\n", tag, reread, quote(command)) //nolint:errcheck // See above.
+	go fmt.Fprintf(w.process, "__mcp_tag=%s __mcp_reread=%s __mcp_command=%s\n", tag, reread, quote(command))
 }

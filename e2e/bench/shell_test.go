@@ -55,9 +55,9 @@ func TestSessionFlood(t *testing.T) {
 
 func TestSessionsOverSSH(t *testing.T) {
 	const roundTrip, sessions = 50 * time.Millisecond, 30
-	c, u := harness.Container(t, harness.Spec{}), harness.NewUser(t)
+	c, u := harness.Container(t, harness.Spec{Image: harness.PHPFPM}), harness.NewUser(t)
 	link := u.SSHContext("far")
-	u.Run("host", "set", "far", "--access", "shell", "--shell-in", c.Name)
+	u.Run("host", "set", "far", "--access", "shell")
 	link.Delay(roundTrip)
 	wire := serve(u)
 	open := newCall(t, wire, "create_terminal_session", harness.Args{"host": "far", "containerId": c.Name})
