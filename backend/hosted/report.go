@@ -4,11 +4,16 @@ package hosted
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
 	"mcpops/backend/config"
 	"mcpops/backend/hosts"
 	"mcpops/backend/plain"
+	"mcpops/backend/sandbox"
+	"mcpops/backend/secrets"
+	"mcpops/backend/suggest"
 )
 
 // Report is what a server has to offer. Its text is masked, and safe for a terminal.
@@ -39,7 +44,34 @@ type ToolReport struct {
 // Test pulls and starts a server, disabled or not, and returns what it offers, which running connections
 // then learn too. If the server exits, the error has its exit code and last lines. Progress may be nil.
 func Test(ctx context.Context, source *hosts.Source, name string, progress func(string)) (Report, error) {
-	return Report{}, errors.ErrUnsupported
+	set, err := source.Load()
+	if err != nil {
+		return Report{}, err
+	}
+	def, ok := set.Config.Servers[name]
+	if !ok {
+		return Report{}, fmt.Errorf("no server %.100q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(set.Config.Servers))))
+	}
+	values, err := secrets.Resolve(source.State, set.Config, name)
+	if err != nil {
+		return Report{}, err
+	}
+	if progress == nil {
+		progress = func(string) {}
+	}
+	runtime, c := sandbox.New(source), newConn(ctx)
+	defer runtime.Close()
+	cl, release, err := connect(c, runtime, name, def, values, progress)
+	defer release()
+	defer c.end(nil)
+	var cat *catalog
+	if err == nil {
+		cat, err = cl.catalog(keyOf(def))
+	}
+	if err != nil {
+		return Report{}, concealed(err, values)
+	}
+	return cat.report(def, source.ReadOnly), cacheOf(source).write(name, cat)
 }
 
 // Cached returns what a server offered when it last ran with this definition. It starts nothing.

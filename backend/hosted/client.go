@@ -1,0 +1,205 @@
+package hosted
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/errgroup"
+
+	"mcpops/backend/redact"
+)
+
+const (
+	// The two eras of the protocol: with a handshake, and without.
+	handshake = "2025-11-25"
+	stateless = "2026-07-28"
+
+	clientInfo = `{"name":"mcpops","version":"1"}`
+	// A list is shared by all assistants, so elicitation is claimed whether or not this one has it.
+	capabilities = `{"elicitation":{"form":{},"url":{}}}`
+
+	// answerWait is how long a server that has started gets to answer, and to give its lists.
+	answerWait = 75 * time.Second
+	// maxEntries bounds each list, and maxRounds the questions of one call.
+	maxEntries, maxRounds = 2000, 20
+)
+
+// client speaks MCP of either era on a connection.
+type client struct {
+	*conn
+	name string
+	// masker knows the server's own secrets.
+	masker    redact.Values
+	stateless bool
+	// about is the server's answer to the greeting.
+	about object
+}
+
+// greet tries the handshake first, since older servers exit or hang on anything else.
+func (c *client) greet() error {
+	overHTTP, _ := c.transport.(*streamable)
+	settle := func(version string) {
+		if overHTTP != nil {
+			overHTTP.set(versionHeader, version)
+		}
+	}
+	result, err := c.send(c.life, "initialize", nil, Caller{}, object{
+		"protocolVersion": encode(handshake), "capabilities": []byte(capabilities), "clientInfo": []byte(clientInfo),
+	})
+	if err == nil {
+		c.about = objectOf(result)
+		settle(cmp.Or(c.about.text("protocolVersion"), handshake))
+		c.tell(message{Method: "notifications/initialized"})
+		if overHTTP != nil {
+			go overHTTP.listen()
+		}
+		return nil
+	}
+	if c.life.Err() != nil {
+		return err
+	}
+	c.stateless = true
+	settle(stateless)
+	result, discoverErr := c.send(c.life, "server/discover", nil, Caller{}, object{})
+	if discoverErr != nil {
+		return err
+	}
+	c.about = objectOf(result)
+	c.about.set("serverInfo", objectOf(c.about["_meta"])[mcp.MetaKeyServerInfo])
+	go func() {
+		// It lasts as long as the connection, unless the server's lists never change.
+		_, _ = c.send(c.life, "subscriptions/listen", nil, Caller{}, object{
+			"notifications": []byte(`{"toolsListChanged":true,"promptsListChanged":true,"resourcesListChanged":true}`),
+		})
+	}()
+	return nil
+}
+
+func (o object) set(key string, value json.RawMessage) {
+	if o != nil && len(value) > 0 {
+		o[key] = value
+	}
+}
+
+func (c *client) send(ctx context.Context, method string, header http.Header, caller Caller, params object) (json.RawMessage, error) {
+	return c.request(ctx, method, header, caller, func(id json.RawMessage) json.RawMessage {
+		meta := object{}
+		if caller.Progress != nil {
+			meta["progressToken"] = id
+		}
+		if c.stateless {
+			meta[mcp.MetaKeyProtocolVersion], meta[mcp.MetaKeyClientInfo] = encode(stateless), []byte(clientInfo)
+			meta[mcp.MetaKeyClientCapabilities] = []byte(capabilities)
+		}
+		if len(meta) > 0 {
+			params["_meta"] = encode(meta)
+		}
+		return encode(params)
+	})
+}
+
+// call makes a request to its end. A server of the stateless era asks its questions in a result, and is then sent the request again.
+func (c *client) call(ctx context.Context, method string, header http.Header, caller Caller, params object) (object, error) {
+	for range maxRounds {
+		raw, err := c.send(ctx, method, header, caller, params)
+		if err != nil {
+			return nil, err
+		}
+		result := objectOf(raw)
+		if result == nil {
+			return nil, errors.New("the server's result is not an object")
+		}
+		if !c.stateless || result.text("resultType") != "input_required" {
+			return result, nil
+		}
+		questions, answers := objectOf(result["inputRequests"]), object{}
+		for _, key := range slices.Sorted(maps.Keys(questions)) {
+			question := objectOf(questions[key])
+			if question.text("method") != elicit {
+				return nil, errNotPassedOn
+			} else if caller.Ask == nil {
+				return nil, errCannotAsk
+			} else if answers[key], err = caller.Ask(ctx, question["params"]); err != nil {
+				return nil, err
+			}
+		}
+		delete(params, "requestState")
+		params.set("requestState", result["requestState"])
+		params["inputResponses"] = encode(answers)
+	}
+	return nil, fmt.Errorf("the server still wanted input after %d rounds", maxRounds)
+}
+
+// catalog asks for all of the server's lists.
+func (c *client) catalog(key string) (*catalog, error) {
+	ctx, cancel := context.WithTimeoutCause(c.life, answerWait, fmt.Errorf("no answer in %v", answerWait))
+	defer cancel()
+	about, has := objectOf(c.masker.JSON(c.about["serverInfo"])), objectOf(c.about["capabilities"])
+	has.dropNulls()
+	var (
+		group errgroup.Group
+		lists [4][]Entry
+	)
+	group.Go(func() (err error) {
+		// Some servers have tools and do not say so.
+		if lists[0], err = c.list(ctx, Tools, "tools/list"); err != nil && (has["tools"] != nil || len(has) == 0) {
+			return fmt.Errorf("listing its tools: %w", err)
+		}
+		return nil
+	})
+	for i, other := range []struct {
+		kind               Kind
+		capability, method string
+	}{
+		{Prompts, "prompts", "prompts/list"},
+		{Resources, "resources", "resources/list"},
+		{Templates, "resources", "resources/templates/list"},
+	} {
+		if has[other.capability] != nil {
+			group.Go(func() (err error) {
+				// The tools are of use without these.
+				if lists[i+1], err = c.list(ctx, other.kind, other.method); err != nil {
+					c.log(other.method + ": " + err.Error())
+				}
+				return nil
+			})
+		}
+	}
+	err := cmp.Or(group.Wait(), context.Cause(c.life))
+	return &catalog{
+		Key: key, Server: about.text("name"), Version: about.text("version"),
+		HasResources: has["resources"] != nil, Entries: slices.Concat(lists[:]...),
+	}, err
+}
+
+func (c *client) list(ctx context.Context, kind Kind, method string) ([]Entry, error) {
+	var items []json.RawMessage
+	params, size := object{}, 0
+	for pages := 1; ; pages++ {
+		raw, err := c.send(ctx, method, nil, Caller{}, params)
+		if err != nil {
+			return nil, err
+		}
+		result := objectOf(raw)
+		var page []json.RawMessage
+		if err := json.Unmarshal(c.masker.JSON(result[string(kind)]), &page); err != nil {
+			return nil, fmt.Errorf("the answer has no list of %s", kind)
+		}
+		items, size = append(items, page...), size+len(raw)
+		if len(items) > maxEntries || pages > maxEntries || size > MaxMessageBytes {
+			return nil, fmt.Errorf("a list has at most %d entries and %d MB", maxEntries, MaxMessageBytes>>20)
+		}
+		if result.text("nextCursor") == "" {
+			return entriesOf(c.name, kind, items), nil
+		}
+		params["cursor"] = result["nextCursor"]
+	}
+}

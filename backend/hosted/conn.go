@@ -1,0 +1,174 @@
+package hosted
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// noticeWait bounds the sending of a message that nothing waits for.
+const noticeWait = 5 * time.Second
+
+var errTooLarge = fmt.Errorf("the result is over the limit of %d MB for hosted servers; ask for less", MaxMessageBytes>>20)
+
+// message is any JSON-RPC message.
+type message struct {
+	Version string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id,omitempty"`
+	Method  string          `json:"method,omitempty"`
+	Params  json.RawMessage `json:"params,omitempty"`
+	Result  json.RawMessage `json:"result,omitempty"`
+	Error   *RemoteError    `json:"error,omitempty"`
+
+	// header is what HTTP repeats of a request.
+	header http.Header
+}
+
+// RemoteError is a server's own answer that a request failed.
+type RemoteError struct {
+	Code    int64           `json:"code"`
+	Message string          `json:"message"`
+	Data    json.RawMessage `json:"data,omitempty"`
+}
+
+func (e *RemoteError) Error() string { return fmt.Sprintf("%s (error %d)", e.Message, e.Code) }
+
+// transport carries messages to a server, and hands those that come back to [conn.receive].
+type transport interface {
+	send(ctx context.Context, m message) error
+}
+
+// conn is a JSON-RPC connection. Unlike the SDK's, it outlives lines that it cannot read, and decodes no result.
+type conn struct {
+	// life ends with the connection, and its cause is why.
+	life      context.Context
+	end       context.CancelCauseFunc
+	transport transport
+	log       func(line string)
+	// changed has a value when one of the server's lists has changed.
+	changed chan struct{}
+
+	mu      sync.Mutex
+	lastID  int64
+	pending map[int64]*exchange
+	// questions cancels each of the server's own requests.
+	questions map[string]context.CancelFunc
+}
+
+// exchange is a request that awaits its answer.
+type exchange struct {
+	Caller
+	ctx    context.Context
+	answer chan answer
+}
+
+type answer struct {
+	result json.RawMessage
+	err    error
+}
+
+func newConn(ctx context.Context) *conn {
+	c := &conn{
+		log: func(string) {}, changed: make(chan struct{}, 1),
+		pending: map[int64]*exchange{}, questions: map[string]context.CancelFunc{},
+	}
+	c.life, c.end = context.WithCancelCause(ctx)
+	return c
+}
+
+// request sends a request once, and waits for its answer. The id is the progress token too.
+func (c *conn) request(ctx context.Context, method string, header http.Header, caller Caller, params func(id json.RawMessage) json.RawMessage) (json.RawMessage, error) {
+	x := &exchange{Caller: caller, ctx: ctx, answer: make(chan answer, 1)}
+	c.mu.Lock()
+	c.lastID++
+	n := c.lastID
+	c.pending[n] = x
+	c.mu.Unlock()
+	defer c.take(n)
+
+	id := strconv.AppendInt(nil, n, 10)
+	if err := c.transport.send(ctx, message{Version: "2.0", ID: id, Method: method, Params: params(id), header: header}); err != nil {
+		return nil, err
+	}
+	select {
+	case a := <-x.answer:
+		return a.result, a.err
+	case <-c.life.Done():
+		// A server may answer and exit in one breath.
+		if len(x.answer) > 0 {
+			a := <-x.answer
+			return a.result, a.err
+		}
+		return nil, context.Cause(c.life)
+	case <-ctx.Done():
+		go c.tell(message{Method: "notifications/cancelled", Params: encode(object{"requestId": id})})
+		return nil, context.Cause(ctx)
+	}
+}
+
+// tell sends a message that has no answer. If that fails, so will the next request, which can say so.
+func (c *conn) tell(m message) {
+	ctx, cancel := context.WithTimeout(c.life, noticeWait)
+	defer cancel()
+	m.Version = "2.0"
+	_ = c.transport.send(ctx, m)
+}
+
+func idOf(raw json.RawMessage) int64 {
+	n, _ := strconv.ParseInt(string(bytes.Trim(raw, `"`)), 10, 64) // No request of ours is 0.
+	return n
+}
+
+func (c *conn) take(id int64) *exchange {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	x := c.pending[id]
+	delete(c.pending, id)
+	return x
+}
+
+func (c *conn) find(id int64) *exchange {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pending[id]
+}
+
+// settle answers a request, unless it has had its answer.
+func (c *conn) settle(id int64, result json.RawMessage, err error) {
+	if x := c.take(id); x != nil {
+		x.answer <- answer{result, err}
+	}
+}
+
+// receive takes whatever the server wrote. During is the request whose stream it came on, or 0.
+func (c *conn) receive(f frame, during int64) {
+	// A colour code or a prompt has no line of its own.
+	start := max(0, bytes.IndexByte(f.data, '{'))
+	var m message
+	err := json.Unmarshal(f.data[start:], &m)
+	if m.Version != "2.0" || m.Method == "" && m.ID == nil {
+		start = len(f.data)
+	}
+	if noise := bytes.TrimSpace(f.data[:start]); len(noise) > 0 {
+		c.log(string(noise))
+	}
+	switch {
+	case start == len(f.data):
+	case m.Method != "":
+		c.handle(m, during)
+	case f.tooLarge:
+		c.settle(idOf(m.ID), nil, errTooLarge)
+	case err != nil || m.Error == nil && m.Result == nil:
+		c.settle(idOf(m.ID), nil, errors.New("the server's answer is not valid JSON-RPC"))
+	case m.Error != nil:
+		c.settle(idOf(m.ID), nil, m.Error)
+	default:
+		c.settle(idOf(m.ID), m.Result, nil)
+	}
+}

@@ -1,0 +1,241 @@
+package hosted
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"mcpops/backend/gate"
+	"mcpops/backend/hosts"
+	"mcpops/backend/policy"
+	"mcpops/backend/redact"
+	"mcpops/backend/suggest"
+)
+
+// Request is an assistant's call of a tool, or its request for a prompt or a resource.
+type Request struct {
+	Kind Kind
+	// Name is the exported name or URI.
+	Name      string
+	Arguments json.RawMessage
+	// Untyped arguments are strings and lists of strings, to be converted as the tool's schema says.
+	Untyped bool
+	Caller
+}
+
+// Result is a server's result, field by field.
+type Result = map[string]json.RawMessage
+
+// UnknownError is a request for something that no server has.
+type UnknownError struct{ error }
+
+// route is where a request goes.
+type route struct {
+	server *server
+	// entry is zero while the server has not been listed.
+	entry        Entry
+	hasResources bool
+}
+
+// Relay passes a request to its server, which it starts if need be. All that comes back is masked for that server's secrets.
+func (h *Hub) Relay(ctx context.Context, call *gate.Call, req Request) (Result, error) {
+	result, err := h.relay(ctx, call, req)
+	if errors.Is(err, errSessionGone) {
+		return h.relay(ctx, call, req)
+	}
+	return result, err
+}
+
+func (h *Hub) relay(ctx context.Context, call *gate.Call, req Request) (Result, error) {
+	r, run, err := h.acquire(call, req)
+	if err != nil {
+		return nil, err
+	}
+	// Only a fresh list can say that a tool is still read-only.
+	stage := run.greeted
+	if r.entry.Name == "" || call.Policy().ReadOnly {
+		stage = run.listed
+	}
+	if err := run.await(ctx, stage, req.Progress); err != nil {
+		return nil, fmt.Errorf("server %s did not start: %w", r.server.name, concealed(err, run.values))
+	}
+	if r, err = h.recheck(call.Policy(), req); err != nil {
+		return nil, err
+	}
+	params, header, err := r.request(req, run.client.stateless)
+	if err != nil {
+		return nil, err
+	}
+	if req.Kind == Tools && !r.entry.ReadOnly {
+		if err := call.Begin(); err != nil {
+			return nil, err
+		}
+	}
+	masker := run.client.masker
+	if call.Masker() == nil {
+		masker = redact.Values{}
+	}
+	method := map[Kind]string{Tools: "tools/call", Prompts: "prompts/get", Resources: "resources/read"}[req.Kind]
+	result, err := run.client.call(ctx, method, header, h.guard(req, r.server.name, masker), params)
+	if remote, ok := errors.AsType[*RemoteError](err); ok {
+		return nil, &RemoteError{remote.Code, masker.Text(remote.Message), masker.JSON(remote.Data)}
+	} else if err != nil && run.life.Err() != nil && ctx.Err() == nil && !errors.Is(err, errSessionGone) {
+		return nil, fmt.Errorf("server %s ended during the call, which may have had its effect and was not repeated; the next call starts it again: %w", r.server.name, err)
+	} else if err != nil {
+		return nil, err
+	}
+	return r.export(result, req.Kind, masker), nil
+}
+
+// acquire returns the session that a request is for, which may still be starting.
+func (h *Hub) acquire(call *gate.Call, req Request) (route, *session, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	r, refusal := h.route(call.Policy(), req)
+	s := r.server
+	if s == nil {
+		return r, nil, refusal
+	}
+	// A refused call is audited too, so the secrets are needed either way.
+	values, err := h.resolve(s)
+	call.Hosted(s.host)
+	call.Conceal(values.Values...)
+	if refusal != nil {
+		return r, nil, refusal
+	} else if err != nil {
+		return r, nil, fmt.Errorf("server %s was not started: %w", s.name, err)
+	}
+	if !s.live() {
+		h.start(s, values)
+	}
+	s.session.used = true
+	return r, s.session, nil
+}
+
+// recheck applies the policy again after a wait. A nil set stands for whatever is in force now.
+func (h *Hub) recheck(set *hosts.Set, req Request) (route, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	r, err := h.route(set, req)
+	if err == nil && r.entry.Name == "" {
+		err = errChanged
+	}
+	return r, err
+}
+
+func (h *Hub) route(set *hosts.Set, req Request) (route, error) {
+	if set != h.set {
+		h.follow()
+	}
+	name, _, ok := strings.Cut(req.Name, Separator)
+	var uri string
+	if req.Kind == Resources {
+		name, uri, ok = splitURI(req.Name)
+	}
+	s := h.servers[name]
+	if s == nil || !ok {
+		def := h.set.Config.Servers[name]
+		if _, served := hostOf(h.set, def); def.Disabled && served {
+			return route{}, policy.Refuse("server %s is disabled. The user can enable it with: docker mcpops server enable %[1]s", name)
+		}
+		// A server on a host that is off gets the same answer as one that does not exist.
+		return route{}, UnknownError{fmt.Errorf("no server %.100q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(h.servers))))}
+	}
+	r := route{server: s}
+	if s.catalog == nil {
+		return r, nil
+	}
+	if r.hasResources = s.catalog.HasResources; req.Kind == Resources && r.hasResources && uri != "" {
+		r.entry = Entry{Kind: Resources, Name: uri}
+		return r, nil
+	}
+	var offered []string
+	var refusal error
+	for _, e := range s.catalog.Entries {
+		switch why := e.withheld(s.def, h.set.ReadOnly); {
+		case e.Kind != req.Kind:
+		case e.Exported == req.Name && why == "":
+			r.entry = e
+			return r, nil
+		case e.Exported == req.Name:
+			refusal = policy.Refuse("%s is withheld: %s. The user can see what is offered with: docker mcpops server test %s", e.Exported, why, name)
+		case why == "":
+			offered = append(offered, e.Exported)
+		}
+	}
+	if refusal != nil {
+		return r, refusal
+	}
+	return r, UnknownError{fmt.Errorf("no %s %.100q%s", strings.TrimSuffix(string(req.Kind), "s"), req.Name, suggest.Hint(req.Name, offered))}
+}
+
+// request puts a request in the server's own terms.
+func (r route) request(req Request, stateless bool) (params object, header http.Header, err error) {
+	if stateless {
+		header = http.Header{"Mcp-Name": {headerValue(r.entry.Name)}}
+	}
+	if req.Kind == Resources {
+		return object{"uri": encode(r.entry.Name)}, header, nil
+	}
+	arguments := bytes.TrimSpace(req.Arguments)
+	if len(arguments) == 0 || string(arguments) == "null" {
+		arguments = []byte("{}")
+	}
+	if arguments[0] != '{' || !json.Valid(arguments) {
+		return nil, nil, errors.New(`the arguments must be a JSON object, as in {"name":"value"}`)
+	}
+	if req.Untyped {
+		if arguments, err = typed(arguments, objectOf(r.entry.Definition)["inputSchema"]); err != nil {
+			return nil, nil, err
+		}
+	}
+	// A link from one result may come back as an argument.
+	arguments = bytes.ReplaceAll(arguments, []byte(`"`+uriPrefix(r.server.name)), []byte(`"`))
+	if stateless {
+		mirror(header, objectOf(r.entry.Definition)["inputSchema"], arguments)
+	}
+	return object{"name": encode(r.entry.Name), "arguments": arguments}, header, nil
+}
+
+// guard masks what a server says during a call, and names it in its questions, so that none passes for one of ours.
+func (h *Hub) guard(req Request, server string, masker redact.Values) (caller Caller) {
+	if req.Progress != nil {
+		caller.Progress = func(p Progress) {
+			p.Message = masker.Text(p.Message)
+			req.Progress(p)
+		}
+	}
+	if req.Ask == nil {
+		return caller
+	}
+	caller.Ask = func(ctx context.Context, params json.RawMessage) (json.RawMessage, error) {
+		question := objectOf(masker.JSON(params))
+		if question == nil {
+			return nil, errors.New("the server's question has no parameters")
+		}
+		question["message"] = encode("Server " + server + " asks: " + question.text("message"))
+		if question.text("mode") == "url" && question["elicitationId"] == nil {
+			question["elicitationId"] = encode(rand.Text())
+		}
+		answer, err := req.Ask(ctx, encode(question))
+		// The person may have taken minutes, and changed the policy meanwhile.
+		if err == nil {
+			_, err = h.source.Load()
+		}
+		if err == nil {
+			_, err = h.recheck(nil, req)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return answer, nil
+	}
+	return caller
+}
