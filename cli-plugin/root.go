@@ -26,6 +26,7 @@ func newRootCommand(dockerCLI command.Cli) *cobra.Command {
 		newCallCommand(dockerCLI),
 		newHostCommand(dockerCLI),
 		newSessionCommand(dockerCLI),
+		newServerCommand(dockerCLI),
 		newAuditCommand(dockerCLI),
 	)
 	cmd.Version = version

@@ -20,7 +20,24 @@ type Resolved struct {
 
 // Resolve returns a server's values as they are now. It costs one small read, and one for each ${file:PATH}.
 func Resolve(dir state.Dir, file *config.File, name string) (Resolved, error) {
-	server := file.Servers[name]
+	return resolve(dir, file, name, file.Servers[name])
+}
+
+// Known returns the values to mask, without those that cannot be had here, such as a variable of the assistant's.
+func Known(dir state.Dir, file *config.File, name string) ([]string, error) {
+	if _, err := Read(dir, file, name); err != nil {
+		return nil, err
+	}
+	var values []string
+	for _, item := range file.Servers[name].Env {
+		if one, err := resolve(dir, file, name, config.Server{Env: []string{item}}); err == nil {
+			values = append(values, one.Values...)
+		}
+	}
+	return values, nil
+}
+
+func resolve(dir state.Dir, file *config.File, name string, server config.Server) (Resolved, error) {
 	items, kind, flag := server.Env, "variable", "-e %s=VALUE"
 	if server.URL != "" {
 		items, kind, flag = server.Headers, "header", "--header '%s: VALUE'"
