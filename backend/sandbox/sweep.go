@@ -1,0 +1,111 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpops/backend/config"
+)
+
+const (
+	sweepEvery = 5 * time.Minute
+	// forgetAfter is how long a host with none of our containers is still swept.
+	forgetAfter = 24 * time.Hour
+)
+
+// Removed is a container that a sweep removed. Server is "" for one that was installing a package.
+type Removed struct{ Host, Server, Container, Reason string }
+
+// RunSweeper sweeps now and every five minutes, until ctx ends. Run it in a goroutine.
+func (r *Runtime) RunSweeper(ctx context.Context) {
+	for {
+		_, _ = r.Sweep(ctx) // What fails is tried again.
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(sweepEvery):
+		}
+	}
+}
+
+// Sweep removes the containers that nothing needs, and the logs of deleted servers. It goes on past a host that fails.
+func (r *Runtime) Sweep(ctx context.Context) ([]Removed, error) {
+	set, err := r.source.Load()
+	if err != nil {
+		return nil, err
+	}
+	found := r.survey(ctx, r.usable(set))
+	// A server may have been added, and started, in the meantime.
+	if set, err = r.source.Load(); err != nil {
+		return nil, err
+	}
+	reasons := map[string]string{}
+	gone, err := discard(ctx, slices.DeleteFunc(found.containers, func(c owned) bool {
+		reasons[c.ID] = r.unneeded(c, set.Config)
+		return reasons[c.ID] == ""
+	}))
+	var removed []Removed
+	for _, c := range gone {
+		removed = append(removed, Removed{Host: c.at.host.Name, Server: c.server(), Container: c.Name, Reason: reasons[c.ID]})
+	}
+	r.owner.tidy(set.Config, found.empty)
+	return removed, errors.Join(found.err(), err)
+}
+
+// unneeded says why a container can go, or returns "".
+func (r *Runtime) unneeded(c owned, file *config.File) string {
+	process := c.Labels[processLabel]
+	if !c.lasting() || c.State == "created" {
+		switch {
+		case process == r.owner.process && !c.lasting() && !r.holds(c.Name):
+			return "its connection has ended"
+		case !r.owner.isAlive(process):
+			return "its process has ended"
+		}
+		return ""
+	}
+	switch server, defined := file.Servers[c.server()]; {
+	case file.Path() == "": // A file that is missing may only be out of reach.
+		return ""
+	case !defined:
+		return "its server was deleted"
+	case server.Disabled:
+		return "its server is disabled"
+	case !server.KeepRunning:
+		return "its server no longer keeps running"
+	case server.Host != "" && server.Host != c.Labels[hostLabel]:
+		return "its server has moved to " + server.Host
+	}
+	return ""
+}
+
+// tidy removes the files that nothing needs.
+func (o *owner) tidy(file *config.File, emptyHosts []string) {
+	for _, host := range emptyHosts {
+		removeIfOlder(o.hostFile(host), forgetAfter)
+	}
+	processes, _ := os.ReadDir(o.path(liveFolder))
+	for _, process := range processes {
+		if !o.isAlive(process.Name()) {
+			// A new one may be about to be locked.
+			removeIfOlder(o.path(liveFolder, process.Name()), time.Minute)
+		}
+	}
+	logs, _ := os.ReadDir(o.path(logsFolder))
+	for _, log := range logs {
+		server, _, _ := strings.Cut(log.Name(), ".")
+		if _, defined := file.Servers[server]; !defined && file.Path() != "" {
+			_ = os.Remove(o.path(logsFolder, log.Name()))
+		}
+	}
+}
+
+func removeIfOlder(path string, age time.Duration) {
+	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > age {
+		_ = os.Remove(path)
+	}
+}
