@@ -23,7 +23,8 @@ func newCallCommand(dockerCLI command.Cli) *cobra.Command {
 		Short: "Run one tool and print what an assistant would see",
 		Long:  "Run one tool, under the same policy, and print what an assistant would see. Repeat a key to give a list.",
 		Example: `  docker mcpops call docker_list_containers host='*' status=running
-  docker mcpops call docker_get_logs host=nas container=web since=1h grep=error`,
+  docker mcpops call docker_get_logs host=nas container=web since=1h grep=error
+  docker mcpops call memory__search_nodes query=docker`,
 		Args:              cli.RequiresMinArgs(1),
 		ValidArgsFunction: completeCall(dockerCLI),
 		RunE:              func(cmd *cobra.Command, args []string) error { return runCall(cmd, dockerCLI, options, args) },
@@ -54,7 +55,7 @@ func runCall(cmd *cobra.Command, dockerCLI command.Cli, options serveOptions, ar
 	return err
 }
 
-// encodePairs leaves every value a string: tools read "50" as a number where they want one.
+// encodePairs leaves every value a string: tools read "50" as a number where they want one, and a hosted tool's schema says where that is.
 func encodePairs(pairs []string) (json.RawMessage, error) {
 	lists := map[string][]string{}
 	for _, pair := range pairs {

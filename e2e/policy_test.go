@@ -43,6 +43,8 @@ var contract = map[string]struct {
 	"list_projects_container": {"read", with(nil)},
 	"php_fpm_status":          {"shell", with(h.Args{"container": theContainer})},
 	"php_fpm_reload":          {"operate", with(h.Args{"container": theContainer})},
+
+	"mcp_list_servers": {"read", with(nil)},
 }
 
 const theContainer = "the container"

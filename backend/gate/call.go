@@ -25,6 +25,8 @@ type Call struct {
 	started time.Time
 	// host and id are for the audit log.
 	host, id string
+	// masked is set if the result needs no more masking.
+	masked bool
 
 	mu sync.Mutex
 	// masker knows the secrets of every container that the call has looked at.
@@ -36,7 +38,7 @@ func (c *Call) Hosts() (served []*hosts.Host, standard string) { return c.set.Se
 
 // Masker returns the masker for what the call sends to the assistant.
 func (c *Call) Masker() *redact.Masker {
-	if !c.gate.redact {
+	if !c.gate.redact || c.masked {
 		return nil
 	}
 	return c.auditMasker()

@@ -14,6 +14,9 @@ func (c *Call) Policy() *hosts.Set { return c.set }
 // Hosted has the call audited as one of a hosted server on that host, which is "" for an external server.
 func (c *Call) Hosted(host string) { c.host = host }
 
+// Masked says that the result comes from hosted servers, and has been masked for their secrets.
+func (c *Call) Masked() { c.masked = true }
+
 // Begin puts a hosted call that may change something in the audit log, before it is relayed.
 func (c *Call) Begin() error {
 	c.id = rand.Text()[:12]

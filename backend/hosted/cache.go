@@ -68,7 +68,7 @@ func (c cache) write(server string, cat *catalog) error {
 	return atomicwriter.WriteFile(c.path(server), data, 0o600)
 }
 
-// Forget drops the last known tools of a server. Running connections then ask it anew, if it is still offered.
+// Forget drops the last known tools of a server. Running connections then end it, and list it anew if it is still offered.
 func Forget(source *hosts.Source, name string) error {
 	if err := os.Remove(cacheOf(source).path(name)); !errors.Is(err, fs.ErrNotExist) {
 		return err

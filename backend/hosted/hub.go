@@ -150,6 +150,12 @@ func (h *Hub) reload(s *server) {
 	}
 }
 
+// forgotten reports whether [Forget] has been called, as it is when a server has a new image.
+func (h *Hub) forgotten(s *server) bool {
+	_, err := os.Stat(h.cache.path(s.name))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // Tend ends the servers whose definitions or secrets have changed, and sets about listing those
 // that are not known yet. It waits for none of them. Call it every moment.
 func (h *Hub) Tend() {
@@ -164,6 +170,10 @@ func (h *Hub) Tend() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(h.servers)) {
 		s := h.servers[name]
+		if s.live() && s.file != nil && s.catalog != nil && h.forgotten(s) {
+			s.session.end(errChanged)
+			s.session = nil
+		}
 		if !s.live() {
 			if h.reload(s); s.catalog != nil {
 				continue

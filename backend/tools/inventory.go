@@ -3,6 +3,7 @@ package tools
 import (
 	"slices"
 
+	"mcpops/backend/hosted"
 	"mcpops/backend/shell"
 )
 
@@ -10,11 +11,13 @@ const (
 	containersToolset = "containers"
 	shellToolset      = "shell"
 	phpToolset        = "php"
+	hostedToolset     = "hosted"
 )
 
 // services are what outlives a call. A runner has one of each.
 type services struct {
 	shells shell.Manager
+	hub    *hosted.Hub
 }
 
 // Inventory returns every tool, in the order in which they are listed.
@@ -43,6 +46,8 @@ func inventory(s *services) []*Tool {
 		listPHP(),
 		fpmStatus(),
 		fpmReload(),
+
+		listServers(s),
 	}
 }
 

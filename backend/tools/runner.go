@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"mcpops/backend/gate"
+	"mcpops/backend/hosted"
 	"mcpops/backend/output"
 	"mcpops/backend/policy"
 	"mcpops/backend/suggest"
@@ -14,8 +16,9 @@ import (
 // Runner runs tools through the gate, for the MCP server and for the call command alike.
 type Runner struct {
 	services
-	gate  *gate.Gate
-	tools []*Tool
+	gate *gate.Gate
+	// tools end with the standIns.
+	tools, standIns []*Tool
 	// toolsets is empty for all of them.
 	toolsets []string
 }
@@ -28,12 +31,16 @@ func NewRunner(g *gate.Gate, toolsets []string) (*Runner, error) {
 		}
 	}
 	r := &Runner{gate: g, toolsets: toolsets}
-	r.tools = inventory(&r.services)
+	r.hub, r.standIns = hosted.New(g.Source()), standIns(&r.services)
+	r.tools = append(inventory(&r.services), r.standIns...)
 	return r, nil
 }
 
 // Call runs the tool that a request names. The request's Need is filled in here.
 func (r *Runner) Call(ctx context.Context, req gate.Request) gate.Reply {
+	if isHosted(req.Tool) {
+		return r.callHosted(ctx, req)
+	}
 	tool, err := r.find(req.Tool)
 	if tool != nil {
 		req.Need = tool.Access
@@ -75,9 +82,13 @@ func (r *Runner) find(name string) (*Tool, error) {
 		return nil, fmt.Errorf("no tool %.100q%s", name, suggest.Hint(name, names))
 	}
 	if t := r.tools[i]; !r.serves(t.Toolset) {
-		return t, policy.Refuse("%s is in the %s toolset, which this server's --toolsets leaves out; the user can add it there", name, t.Toolset)
+		return t, leftOut(name, t.Toolset)
 	}
 	return r.tools[i], nil
+}
+
+func leftOut(name, toolset string) error {
+	return policy.Refuse("%.100s is in the %s toolset, which this server's --toolsets leaves out; the user can add it there", name, toolset)
 }
 
 func (r *Runner) serves(toolset string) bool {
@@ -86,6 +97,9 @@ func (r *Runner) serves(toolset string) bool {
 
 // Close ends all that the tools have opened.
 func (r *Runner) Close() {
+	var group sync.WaitGroup
+	group.Go(r.hub.Close)
 	r.shells.CloseAll()
+	group.Wait()
 	r.gate.Close()
 }

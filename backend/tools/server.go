@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"reflect"
 	"sync"
 	"time"
 
@@ -19,18 +18,16 @@ import (
 	"mcpops/backend/policy"
 )
 
-const (
-	// watchInterval is how soon a change of policy is announced. It holds from the next call regardless.
-	watchInterval = 300 * time.Millisecond
-	// farewell is how long cancelled calls get to reach the audit log once the client has gone.
-	farewell = 200 * time.Millisecond
-)
+// farewell is how long cancelled calls get to reach the audit log once the client has gone.
+const farewell = 200 * time.Millisecond
 
 // server is the MCP face of a runner.
 type server struct {
 	*Runner
 	mcp       *mcp.Server
 	questions questions
+	// flights holds each *flight that awaits an answer, by its key.
+	flights sync.Map
 	// control is nil if the state folder cannot hold its socket.
 	control *control.Server
 	// life ends when the client goes.
@@ -48,9 +45,14 @@ func (r *Runner) Serve(ctx context.Context, in io.Reader, out io.Writer, version
 	defer cancel()
 	// Until the config has been valid once, the reads are offered: their refusal says what is wrong with it.
 	s := &server{Runner: r, life: ctx, offer: offer{highest: policy.Read}}
+	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}}
+	if r.serves(hostedToolset) {
+		// A server that has these may be added at any time, and capabilities are declared only once.
+		capabilities.Prompts, capabilities.Resources = &mcp.PromptCapabilities{ListChanged: true}, &mcp.ResourceCapabilities{ListChanged: true}
+	}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "mcpops", Title: "MCP Ops", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
+		Capabilities: capabilities,
 	})
 	// The SDK gets every tool, so that one which is not listed is refused by the gate, with
 	// the reason and an audit entry. What is listed is decided as the client asks.
@@ -66,6 +68,7 @@ func (r *Runner) Serve(ctx context.Context, in io.Reader, out io.Writer, version
 	s.mcp.AddReceivingMiddleware(s.intercept)
 	s.refresh()
 	go s.watch(ctx)
+	go r.hub.RunSweeper()
 
 	done := make(chan error, 1)
 	go func() { done <- s.mcp.Run(ctx, &stdio{in: bufio.NewReaderSize(in, 64<<10), out: out, hangUp: cancel}) }()
@@ -99,6 +102,9 @@ func (s *server) register(t *Tool) {
 
 func (s *server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if v := visitOf(req); v != nil {
+			return s.handleHosted(ctx, v)
+		}
 		call, isCall := req.(*mcp.CallToolRequest)
 		if isCall = isCall && call.Params != nil; isCall {
 			if tool, _ := s.find(call.Params.Name); tool == nil {
@@ -112,22 +118,32 @@ func (s *server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 				return output.Result{}, policy.Refuse("the client could not ask the user, and nothing was changed: %v", err)
 			})), nil
 		}
-		if from, ok := req.(interface{ ClientInfo() *mcp.Implementation }); ok && s.control != nil && from.ClientInfo() != nil {
+		from, isPeer := req.(peer)
+		if isPeer && s.control != nil && from.ClientInfo() != nil {
 			s.control.SetClient(from.ClientInfo().Name)
 		}
-		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-			list.Tools = s.listing(s.refresh())
+		if isPeer && !isCall && err == nil {
+			return s.fill(result, from.ProtocolVersion() >= statelessEra)
 		}
 		return result, err
 	}
 }
 
-func (s *server) handle(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+// begin counts a call as under way until done, and cancels it if the client goes.
+func (s *server) begin(ctx context.Context) (_ context.Context, done func()) {
 	s.calls.RLock()
-	defer s.calls.RUnlock()
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.life, cancel)()
+	stop := context.AfterFunc(s.life, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+		s.calls.RUnlock()
+	}
+}
+
+func (s *server) handle(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	ctx, done := s.begin(ctx)
+	defer done()
 
 	req := requestOf(call)
 	if p := startProgress(ctx, call); p != nil {
@@ -153,35 +169,12 @@ func resultOf(reply gate.Reply) *mcp.CallToolResult {
 }
 
 func requestOf(call *mcp.CallToolRequest) gate.Request {
-	req := gate.Request{Client: "unknown", Tool: call.Params.Name, Arguments: call.Params.Arguments}
-	if client := call.ClientInfo(); client != nil && client.Name != "" {
-		req.Client = client.Name
-	}
-	return req
+	return gate.Request{Client: clientName(call.ClientInfo()), Tool: call.Params.Name, Arguments: call.Params.Arguments}
 }
 
-// refresh returns what is on offer now, and announces it if that has changed.
-func (s *server) refresh() offer {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if set, err := s.gate.Hosts(); err == nil {
-		s.shells.Enforce(set)
-		if now := offerOf(set); !reflect.DeepEqual(now, s.offer) {
-			s.offer = now
-			// Adding a tool again is how the SDK is made to notify.
-			s.register(s.tools[0])
-		}
+func clientName(client *mcp.Implementation) string {
+	if client == nil || client.Name == "" {
+		return "unknown"
 	}
-	return s.offer
-}
-
-func (s *server) watch(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(watchInterval):
-			s.refresh()
-		}
-	}
+	return client.Name
 }
