@@ -91,7 +91,7 @@ func decodeFile(path string, into any) error {
 	if err != nil {
 		return err
 	}
-	if filepath.Ext(path) == ".toml" {
+	if strings.EqualFold(filepath.Ext(path), ".toml") {
 		var all map[string]any
 		if err := toml.Unmarshal(bytes.TrimPrefix(data, []byte(byteOrderMark)), &all); err != nil {
 			return tomlError(err)

@@ -109,6 +109,11 @@ func write(dir state.Dir, file *config.File, name string, values Stored) error {
 	if err := os.Chmod(path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	// A process that was killed as it wrote has left a copy of the values.
+	copies, _ := fs.Glob(os.DirFS(string(dir)), ".tmp-"+fileName+"*")
+	for _, name := range copies {
+		_ = os.Remove(dir.Path(name))
+	}
 	return state.Replace(path, func(old []byte) ([]byte, error) {
 		doc, err := parse(path, old)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"mcpops/backend/hosted"
 	"mcpops/backend/redact"
 	"mcpops/backend/sandbox"
 	"mcpops/backend/secrets"
@@ -30,7 +31,12 @@ func (m Manager) Pull(ctx context.Context, name string, progress func(string)) (
 	if err != nil {
 		return sandbox.Image{}, err
 	}
-	return m.Runtime.Prepare(ctx, spec, true, progress)
+	image, err := m.Runtime.Prepare(ctx, spec, true, progress)
+	if err != nil {
+		return image, err
+	}
+	// The new version may have other tools.
+	return image, hosted.Forget(m.Source, name)
 }
 
 // Stop removes a server's containers. The next call starts it again.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"mcpops/backend/config"
+	"mcpops/backend/hosted"
 	"mcpops/backend/hosts"
 	"mcpops/backend/policy"
 	"mcpops/backend/sandbox"
@@ -42,11 +43,7 @@ func (m Manager) Add(name string, c Change) error {
 		return err
 	}
 	if given(c.URL) == "" {
-		set, err := m.Source.Load()
-		if err != nil {
-			return err
-		}
-		c.Host = new(cmp.Or(given(c.Host), set.Default))
+		c.Host = new(given(c.Host))
 	}
 	return m.edit(name, c, true)
 }
@@ -56,9 +53,11 @@ func (m Manager) Update(name string, c Change) error { return m.edit(name, c, fa
 
 func (m Manager) edit(name string, c Change, isNew bool) error {
 	if c.Host != nil {
-		if err := m.checkHost(*c.Host); err != nil {
+		host, err := m.chooseHost(*c.Host)
+		if err != nil {
 			return err
 		}
+		c.Host = &host
 	}
 	return config.Edit(m.Source.State, m.Source.Path, func(e *config.Editor) error {
 		old, err := find(e.File, name)
@@ -84,7 +83,7 @@ func (m Manager) edit(name string, c Change, isNew bool) error {
 	})
 }
 
-// Remove deletes a server and its secrets. Left is why some of its containers may remain.
+// Remove deletes a server and its secrets. Left is why its containers or cached tools may remain.
 func (m Manager) Remove(ctx context.Context, name string) (left, err error) {
 	err = config.Edit(m.Source.State, m.Source.Path, func(e *config.Editor) error {
 		if _, err := find(e.File, name); err != nil {
@@ -96,7 +95,7 @@ func (m Manager) Remove(ctx context.Context, name string) (left, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.cleanUp(ctx, name), nil
+	return errors.Join(m.cleanUp(ctx, name), hosted.Forget(m.Source, name)), nil
 }
 
 // SetEnabled offers a server's tools, or withdraws them. Left is as for [Manager.Remove].
@@ -125,19 +124,20 @@ func (m Manager) Names() ([]string, error) {
 	return slices.Sorted(maps.Keys(set.Config.Servers)), nil
 }
 
-func (m Manager) checkHost(name string) error {
+// chooseHost takes "" for the default host, which is written down so that the server does not follow the current context.
+func (m Manager) chooseHost(name string) (string, error) {
 	set, err := m.Source.Load()
 	if err != nil {
-		return err
+		return "", err
 	}
-	if name == "" {
-		return errors.New("there is no default host: name one with --host")
+	if name = cmp.Or(name, set.Default); name == "" {
+		return "", errors.New("there is no default host: name one with --host")
 	}
 	host, err := hosts.Find(set.All, name)
 	if err == nil && host.Access == policy.Off {
-		return fmt.Errorf("the access of %s is off; to host servers there, run: %s", name, set.Command(name, "--access", "read"))
+		err = fmt.Errorf("the access of %s is off; to host servers there, run: %s", name, set.Command(name, "--access", "read"))
 	}
-	return err
+	return name, err
 }
 
 func find(file *config.File, name string) (config.Server, error) {
