@@ -48,6 +48,8 @@ type Runtime struct {
 	// held has, by name, the containers that end with this process, from before they are created.
 	held   map[string]*engine.Engine
 	closed bool
+	// launching counts the containers that are on their way.
+	launching sync.WaitGroup
 }
 
 // New reads and dials nothing.
@@ -58,8 +60,18 @@ func New(source *hosts.Source) *Runtime {
 // Close removes this process's containers, except those that keep running.
 func (r *Runtime) Close() {
 	r.mu.Lock()
-	held := maps.Clone(r.held)
 	r.closed = true
+	r.mu.Unlock()
+	// A container cannot be removed before it exists.
+	launched, done := context.WithTimeout(context.Background(), cleanupLimit)
+	go func() {
+		r.launching.Wait()
+		done()
+	}()
+	<-launched.Done()
+
+	r.mu.Lock()
+	held := maps.Clone(r.held)
 	r.mu.Unlock()
 	var group sync.WaitGroup
 	for name, e := range held {
@@ -117,6 +129,8 @@ func (r *Runtime) launch(ctx context.Context, at place, c engine.Confined, fill 
 		return a, errClosed
 	}
 	a.name, r.held[c.Name] = c.Name, at.Engine
+	r.launching.Add(1)
+	defer r.launching.Done()
 	r.mu.Unlock()
 
 	// A request that is cancelled may still create the container, after we have looked for it.

@@ -1,0 +1,95 @@
+package e2e
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/docker/docker/api/types/image"
+	"gotest.tools/v3/assert"
+
+	h "mcpops/e2e/harness"
+)
+
+func publishStubborn(t *testing.T, name, version, fields string) {
+	t.Helper()
+	h.NPM(t).Publish(t, map[string]string{
+		"package.json": fmt.Sprintf(`{"name": %q, "version": %q, "bin": {"serve": "main.cjs"}%s}`, name, version, fields),
+		"main.cjs":     fmt.Sprintf("#!/usr/bin/env node\nconst version = %q;\n%s", version, stubbornServer),
+	})
+}
+
+func TestSandboxInstallsAPackageOnce(t *testing.T) {
+	t.Parallel()
+	u, name, secret := h.NewUser(t), h.Name(t, "server"), rand.Text()
+	publishStubborn(t, name, "1.0.0", `, "scripts": {"postinstall": "env >seen"}`)
+	u.Run("server", "add", "box", "--image", u.UseNPM(), "--network", "none", "-e", "API_TOKEN="+secret, "--", name, "an argument")
+
+	var outcomes [2]h.Outcome
+	var group sync.WaitGroup
+	for n := range outcomes {
+		group.Go(func() { outcomes[n] = u.Try("server", "test", "box") })
+	}
+	group.Wait()
+	said := outcomes[0].Stderr + outcomes[1].Stderr
+	assert.Equal(t, outcomes[0].Code+outcomes[1].Code, 0, said)
+	assert.Equal(t, strings.Count(said, "installing "+name+"@latest"), 1, said)
+
+	publishStubborn(t, name, "1.1.0", "")
+	s := u.Serve()
+	assert.Equal(t, evalIn(s, "box", "[version, process.getuid(), process.argv[2]]"), "1.0.0,1000,an argument")
+	assert.Equal(t, evalIn(s, "box", `require("fs").readFileSync(__dirname + "/seen").includes("API_TOKEN")`), "false")
+	installed := u.Docker("image", "inspect", u.Hosted()[0].ImageID)
+	h.Has(t, installed, `"mcpops.package": "`+name+`@1.0.0"`, `"mcpops.owner": ""`)
+	h.Lacks(t, installed, secret, "mcpops.server")
+	assert.NilError(t, s.Close())
+
+	u.Run("server", "update", "box", "--pull")
+	assert.Equal(t, evalIn(u.Serve(), "box", "version"), "1.1.0")
+}
+
+func TestSandboxSaysWhyAnInstallFailed(t *testing.T) {
+	t.Parallel()
+	u, name := h.NewUser(t), "@tests/"+h.Name(t, "server")
+	publishStubborn(t, name, "1.0.0", `, "engines": {"node": ">=97.1"}`)
+	u.Run("server", "add", "box", "--image", u.UseNPM(), "--", "npx", "-y", name)
+	h.Has(t, u.Fails("server", "test", "box"), "needs a newer Node", "--image node:98-slim")
+	u.Run("server", "update", "box", "--", name+"-missing@2")
+	h.Has(t, u.Fails("server", "test", "box"), "cannot install "+name+"-missing@2", "404")
+}
+
+// No image registry is at hand, so the pull itself is played by tagging an image.
+func TestSandboxPullsWithTheLogin(t *testing.T) {
+	t.Parallel()
+	node, ref, password := h.Node.Ref(t), "registry.invalid/"+h.Name(t, "server")+":1", rand.Text()
+	t.Cleanup(func() { _, _ = h.Engine(t).ImageRemove(context.Background(), ref, image.RemoveOptions{}) })
+	var pulls atomic.Int32
+	u := h.NewBareUser(t)
+	u.Write(".docker/config.json", `{"auths": {"registry.invalid": {"auth": "`+base64.StdEncoding.EncodeToString([]byte("ann:"+password))+`"}}}`)
+	u.Context(h.Local, h.Intercept(t, func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		if !strings.HasSuffix(r.URL.Path, "/images/create") {
+			engine.ServeHTTP(w, r)
+			return
+		}
+		login, _ := base64.URLEncoding.DecodeString(r.Header.Get("X-Registry-Auth"))
+		assert.Check(t, strings.Contains(string(login), password))
+		if pulls.Add(1) == 1 {
+			fmt.Fprintln(w, `{"status": "Downloading", "id": "a"}`+"\n"+`{"error": "no space left on device"}`)
+		} else {
+			assert.Check(t, h.Engine(t).ImageTag(r.Context(), node, ref))
+		}
+	}))
+	u.Docker("context", "use", h.Local)
+	u.UseNode()
+	u.Run("server", "add", "box", "--image", ref, "--", "node", "-e", stubbornServer)
+	h.Has(t, u.Fails("server", "test", "box"), "cannot pull "+ref+": no space left on device")
+	h.Has(t, u.Try("server", "test", "box").Stderr, "pulling "+ref)
+	u.Run("server", "test", "box")
+	assert.Equal(t, pulls.Load(), int32(2))
+}
