@@ -34,6 +34,7 @@ bench:
 
 docs:
 	go test ./backend/tools -run TestReference -update
+	go test ./extension -run TestTypeScript -update
 
 clean:
 	rm -rf bin dist

@@ -12,14 +12,16 @@ import (
 
 // Change is an edit of one host's settings. What is nil or empty stays as it is.
 type Change struct {
-	Access             *policy.Access
-	Protect, ProtectRm []string
-	ShellIn, ShellInRm []string
-	Confirm            *bool
-	Default            *bool
-	IdentityFile       *string
-	DockerCommand      *string
-	TimeoutSeconds     *int
+	Access         *policy.Access `json:"access"`
+	Protect        []string       `json:"protect"`
+	ProtectRm      []string       `json:"protectRm"`
+	ShellIn        []string       `json:"shellIn"`
+	ShellInRm      []string       `json:"shellInRm"`
+	Confirm        *bool          `json:"confirm"`
+	Default        *bool          `json:"default"`
+	IdentityFile   *string        `json:"identityFile"`
+	DockerCommand  *string        `json:"dockerCommand"`
+	TimeoutSeconds *int           `json:"timeoutSeconds"`
 }
 
 // Set changes a host's settings. Giving it an access level ties that to its present endpoint.
