@@ -126,16 +126,49 @@ func TestFPMReload(t *testing.T) {
 	}
 }
 
-func TestFPMReloadThatDoesNotComeBack(t *testing.T) {
+func TestFPMReloadRefusesWhatWouldEndTheMaster(t *testing.T) {
 	t.Parallel()
-	c := h.Container(t, h.Spec{Image: h.PHPFPM, Script: fpmConf("www", "9000", "") + "exec php-fpm -F -O -y /tmp/www.conf"})
+	c := h.Container(t, h.Spec{Image: h.PHPFPM, Script: fpmConf("other", "9001", "[second]\nuser=www-data\nlisten=/tmp/taken.sock\npm=static\npm.max_children=1") +
+		fpmConf("www", "9000", "") + "cp /tmp/www.conf /tmp/good; php-fpm -D -y /tmp/other.conf; exec php-fpm -F -O -y /tmp/www.conf"})
 	c.WaitLog("ready to handle")
 	u := h.NewUser(t)
 	s, args := u.Serve(), h.Args{"container": c.Name}
-	u.Docker("exec", c.Name, "sed", "-i", "s/www-data/root/", "/tmp/www.conf")
-	h.Has(t, s.Fails("php_fpm_reload", args), "pool www would run as root")
-	// FPM's test does not try to listen.
-	u.Docker("exec", c.Name, "sed", "-i", "s/root/www-data/; s,9000,/missing/fpm.sock,", "/tmp/www.conf")
+	edit := func(script string) {
+		u.Docker("exec", c.Name, "sh", "-c", `sed "$1" /tmp/good >/tmp/www.conf`, "sh", script)
+	}
+	// FPM's own test passes each of these.
+	for script, reason := range map[string]string{
+		"s/www-data/root/":          "pool www would run as root",
+		"s,9000,/missing/fpm.sock,": "No such file or directory",
+		"s,9000,/tmp/good,":         "is no socket",
+		"s,9000,/tmp/taken.sock,":   "already listen",
+		"s,9000,9001,":              "already in use",
+		"s,9000,127.0.0.1:9000,":    "docker_restart",
+		"s,9000,*:9000,":            "docker_restart",
+		"s,9000,192.0.2.1:9002,":    "Cannot assign",
+		"1a pid=/missing/fpm.pid":   "pid file /missing/fpm.pid",
+
+		`s,^listen=9000,listen=9002,; $a [b]\nuser=www-data\nlisten=127.0.0.1:9002\npm=static\npm.max_children=1`: "share a port",
+	} {
+		edit(script)
+		h.Has(t, s.Fails("php_fpm_reload", args), "nothing in "+c.Name+" was reloaded", reason)
+	}
+	for _, listen := range []string{"/tmp/new.sock", "127.0.0.1:9000", "127.0.0.1:9000"} {
+		edit("s,9000," + listen + ",")
+		s.OK("php_fpm_reload", args)
+		h.Has(t, s.OK("php_fpm_status", args), "Healthy", listen)
+	}
+}
+
+func TestFPMReloadThatDoesNotComeBack(t *testing.T) {
+	t.Parallel()
+	c := h.Container(t, h.Spec{Image: h.PHPFPM, Script: fpmConf("www", "9000", "") +
+		`ln -s "$(command -v php-fpm)" /tmp/php-fpm; exec /tmp/php-fpm -F -O -y /tmp/www.conf`})
+	c.WaitLog("ready to handle")
+	u := h.NewUser(t)
+	s, args := u.Serve(), h.Args{"container": c.Name}
+	// A master starts again by the name that it was first run by.
+	u.Docker("exec", c.Name, "rm", "/tmp/php-fpm")
 	h.Has(t, s.Fails("php_fpm_reload", args), "failed to start again")
 	h.Has(t, s.Fails("php_fpm_status", args), "exited")
 }

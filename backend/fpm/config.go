@@ -11,8 +11,14 @@ import (
 	"mcpops/backend/output"
 )
 
-//go:embed config.sh
-var configScript string
+var (
+	//go:embed master.sh
+	masterScript string
+	//go:embed config.sh
+	configScript string
+	//go:embed listen.sh
+	listenScript string
+)
 
 // config is a master's configuration as it is on disk, which is what a reload would load.
 type config struct {
@@ -20,6 +26,8 @@ type config struct {
 	pools   []poolConfig
 	// problem is FPM's message, if it rejects the configuration.
 	problem string
+	// unwritable is the pid file, if the master could not write it.
+	unwritable string
 }
 
 type poolConfig struct {
@@ -33,7 +41,7 @@ func (s site) config(ctx context.Context, m master) (config, error) {
 	}
 	args := append([]string{strconv.Itoa(m.pid), m.config}, startOptions(s.Command)...)
 	// Any process can take a master's title, so its program must get no more rights than it has.
-	text, err := s.run(ctx, m.user(), configScript, args...)
+	text, err := s.run(ctx, m.user(), masterScript+configScript, args...)
 	return parseConfig(text), err
 }
 
@@ -97,6 +105,8 @@ func parseConfig(text string) config {
 			if rest != "" && !strings.HasSuffix(rest, "FPM initialization failed") {
 				messages = append(messages, strings.TrimPrefix(rest, "ERROR: "))
 			}
+		case "unwritable":
+			c.unwritable = rest
 		case "passed":
 			passed = true
 		}

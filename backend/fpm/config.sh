@@ -1,15 +1,9 @@
-#!/bin/sh
+# shellcheck shell=sh disable=SC2154 # master.sh sets program.
 # Usage: config.sh PID FILE OPTION...
 # Has the program of the master PID test its configuration, and prints its version, its
 # complaints and the settings that size the pools. The other settings hold secrets, and stay here.
-process=/proc/$1 file=$2
-shift 2
-
-cd "$process/cwd" 2>/dev/null || :
-program=$(readlink "$process/exe")
-program=${program% (deleted)}
-# Under emulation the link names the emulator.
-case ${program##*/} in *php* | *fpm*) ;; *) read -r program <"$process/comm" ;; esac
+file=$1
+shift
 
 "$program" -n -v 2>/dev/null | grep '^PHP '
 # Without these two options, the test would write to FPM's log, settings and all.
@@ -29,6 +23,10 @@ tab=$(printf '\t')
 	case $line in *"] NOTICE: "*) line=${line#*"] NOTICE: "} ;; *) continue ;; esac
 	case $line in
 	"["*"]") printf 'section %s\n' "$line" ;;
+	"${tab}pid = /"*)
+		pid=${line#*= }
+		[ -w "$pid" ] || { [ ! -e "$pid" ] && [ -d "${pid%/*}/" ] && [ -w "${pid%/*}/" ]; } || printf 'unwritable %s\n' "$pid"
+		;;
 	"${tab}listen = "* | "${tab}user = "* | "${tab}pm = "* | "${tab}pm.max_children = "*) printf 'setting %s\n' "${line#?}" ;;
 	esac
 done

@@ -40,15 +40,12 @@ func Reload(ctx context.Context, t *gate.Target, ref string) (output.Result, err
 		return output.Result{}, err
 	}
 	for _, m := range found.masters {
-		config, err := s.config(ctx, m)
+		reason, err := s.obstacle(ctx, m)
 		if err != nil {
 			return output.Result{}, err
 		}
-		if config.problem != "" {
-			return output.Result{}, fmt.Errorf("nothing in %s was reloaded, as the configuration fails its test: %s", c.Name, config.problem)
-		}
-		if pool, ok := config.rootPool(m, c.Command); ok {
-			return output.Result{}, fmt.Errorf("nothing in %s was reloaded: pool %s would run as root, at which a master started without -R exits; give it another user", c.Name, pool)
+		if reason != "" {
+			return output.Result{}, fmt.Errorf("nothing in %s was reloaded, as %s", c.Name, reason)
 		}
 	}
 	var done []string

@@ -16,22 +16,29 @@ type load struct {
 	accepted, queued int
 }
 
+const tcpListening, unixAccepting = "0A", "00010000"
+
+// tcpAddress splits a pool's listen address, unless that is a path.
+func tcpAddress(listen string) (host string, port uint16, ok bool) {
+	host, number, err := net.SplitHostPort(listen)
+	if err != nil {
+		number = listen
+	}
+	n, err := strconv.ParseUint(number, 10, 16)
+	return host, uint16(n), err == nil
+}
+
 // load counts the connections to a pool's listen address.
 func (s survey) load(listen string) load {
-	host, port, err := net.SplitHostPort(listen)
-	if err != nil {
-		port = listen
-	}
-	if n, err := strconv.ParseUint(port, 10, 16); err == nil {
+	if host, port, ok := tcpAddress(listen); ok {
 		address, _ := netip.ParseAddr(host) // A name or a * stands for any.
-		return tcpLoad(s.tcp, address.Unmap(), uint16(n))
+		return tcpLoad(s.tcp, address.Unmap(), port)
 	}
 	return unixLoad(s.unix, listen)
 }
 
 // tcpLoad reads rows of /proc/net/tcp: slot, local, remote, state, tx:rx, four more, inode.
 func tcpLoad(rows []string, address netip.Addr, port uint16) (l load) {
-	const listening = "0A"
 	specific := address.IsValid() && !address.IsUnspecified()
 	for _, row := range rows {
 		f := strings.Fields(row)
@@ -42,7 +49,7 @@ func tcpLoad(rows []string, address netip.Addr, port uint16) (l load) {
 			continue
 		}
 		switch {
-		case f[3] == listening:
+		case f[3] == tcpListening:
 			_, waiting, _ := strings.Cut(f[4], ":")
 			n, _ := strconv.ParseUint(waiting, 16, 31)
 			l.listening, l.queued = true, l.queued+int(n)
@@ -67,13 +74,13 @@ func parseEndpoint(text string) netip.AddrPort {
 
 // unixLoad reads rows of /proc/net/unix: slot, references, protocol, flags, type, state, inode, path.
 func unixLoad(rows []string, path string) (l load) {
-	const accepting, connecting, connected = "00010000", "02", "03"
+	const connecting, connected = "02", "03"
 	for _, row := range rows {
 		row, ok := strings.CutSuffix(row, " "+path)
 		f := strings.Fields(row)
 		switch {
 		case !ok || len(f) != 7:
-		case f[3] == accepting:
+		case f[3] == unixAccepting:
 			l.listening = true
 		case f[5] == connecting:
 			l.queued++
