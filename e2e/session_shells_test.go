@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"gotest.tools/v3/assert"
+	"gotest.tools/v3/assert/cmp"
 
 	"mcpops/e2e/harness"
 )
@@ -23,6 +24,9 @@ func TestSessionInEachShell(t *testing.T) {
 				t.Helper()
 				assert.Equal(t, term.run(`greet "$kept $PWD"`, 0), "hi yes /etc\n")
 			}
+			assert.Assert(t, cmp.Regexp(`^mcpops-session: (eval: )?(line )?[01]: (eval: )?nope: `, term.run("nope", 127)))
+			assert.Equal(t, term.run("echo $?", 0), "127\n")
+			tryOldMarkers(t, term)
 			tryCommands(t, term, intact)
 			tryInterrupts(t, term, intact)
 
@@ -87,6 +91,13 @@ func tryCommands(t *testing.T, term *terminal, intact func()) {
 		harness.Lacks(t, r.Output, "__mcp")
 		intact()
 	}
+}
+
+// tryOldMarkers has a command print all that an earlier one could know of how commands end.
+func tryOldMarkers(t *testing.T, term *terminal) {
+	term.run(`{ set; env; cat /proc/$$/cmdline; printf '\001%s\000' "$__mcp_nonce"; } >"$HOME/saved"`, 0)
+	assert.Assert(t, strings.HasSuffix(term.run(`cat "$HOME/saved"; sleep 0.1; echo end; exit 3`, 3), "end\n"))
+	assert.Equal(t, term.run("echo next", 0), "next\n")
 }
 
 func tryInterrupts(t *testing.T, term *terminal, intact func()) {

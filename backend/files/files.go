@@ -132,8 +132,8 @@ func (r reader) isSecret(name string) bool {
 }
 
 // open returns the content of a regular file.
-func (r reader) open(ctx context.Context, name string) (io.Reader, io.Closer, error) {
-	body, err := r.engine.Archive(ctx, r.container.ID, name)
+func open(ctx context.Context, e *engine.Engine, containerID, name string) (io.Reader, io.Closer, error) {
+	body, err := e.Archive(ctx, containerID, name)
 	if err != nil {
 		return nil, nil, err
 	}

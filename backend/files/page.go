@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,8 +21,7 @@ const (
 	// sniffBytes is how much of a file decides whether it is text.
 	sniffBytes = 8 << 10
 	// markerRoom is kept free in the budget for saying how to go on.
-	markerRoom  = 200
-	maxEnvBytes = 1 << 20
+	markerRoom = 200
 )
 
 var errFull = errors.New("the page is full")
@@ -35,8 +32,9 @@ func (r reader) page(ctx context.Context, name string, info engine.FileInfo, off
 	if info.Size == 0 {
 		return output.Text("[the file is empty]"), nil
 	}
-	r.concealEnvFile(ctx)
-	file, body, err := r.open(ctx, name)
+	app := php.Detect(ctx, r.target.Reader, r.container)
+	r.target.Conceal(EnvSecrets(ctx, r.engine, r.container.ID, app.Dir, r.container.WorkingDir)...)
+	file, body, err := open(ctx, r.engine, r.container.ID, name)
 	if err != nil {
 		return output.Result{}, err
 	}
@@ -106,24 +104,4 @@ func (w *window) Write(p []byte) (int, error) {
 		return skipped + kept, errFull
 	}
 	return len(p), nil
-}
-
-// concealEnvFile masks the secrets of the app's .env, which also turn up in its logs and caches.
-func (r reader) concealEnvFile(ctx context.Context) {
-	app := php.Detect(ctx, r.target.Reader, r.container)
-	for _, folder := range slices.Compact([]string{app.Dir, r.container.WorkingDir}) {
-		if folder == "" {
-			continue
-		}
-		name, info, err := r.resolve(ctx, path.Join(folder, ".env"))
-		if err != nil || !info.Mode.IsRegular() {
-			continue
-		}
-		if file, body, err := r.open(ctx, name); err == nil {
-			data, _ := io.ReadAll(io.LimitReader(file, maxEnvBytes)) // What was read is still worth masking.
-			body.Close()
-			r.target.Conceal(php.EnvFileSecrets(data)...)
-			return
-		}
-	}
 }

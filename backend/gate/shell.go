@@ -54,7 +54,7 @@ func (c *Call) Resume(ctx context.Context, pass *Pass) (*Target, error) {
 	t.conceal(pass.Container)
 	container := pass.Container
 	// Only a container's name can change, and it is worth a round trip only where a pattern could tell.
-	if len(t.Host.Protect) > 0 || len(t.Host.ShellIn) > 0 {
+	if len(t.Host.Protect) > 0 || len(t.Host.ShellIn) > 0 && !pass.isPHP && t.Host.Access < policy.Full {
 		if container, err = t.Container(ctx, container.ID); err != nil {
 			return nil, err
 		}

@@ -23,6 +23,8 @@ type command struct {
 	text, tag string
 	tty       bool
 	started   time.Time
+	// statusBefore is what the command finds in $?.
+	statusBefore int
 	// sent is closed once the command is on its way, or never will be.
 	sent chan struct{}
 
@@ -40,9 +42,9 @@ type command struct {
 	exports  *strings.Builder
 	exported chan string
 	terminal *engine.Process
-	// lastLine is the unfinished line on the terminal, which may be a prompt.
-	lastLine []byte
-	typing   sync.Mutex
+	// screen is the end of what the terminal has shown since the last input, which may be a prompt.
+	screen []byte
+	typing sync.Mutex
 }
 
 func (c *command) running() bool { return c != nil && !isClosed(c.done) }
@@ -96,6 +98,9 @@ func (s *session) begin(text string, tty bool, secrets []string, budget int) (c,
 		text: text, tag: fmt.Sprintf("%s%06d", s.tag, s.commands), tty: tty, started: time.Now(),
 		sent: make(chan struct{}), done: make(chan struct{}),
 	}
+	if s.command != nil && s.command.exitCode != nil {
+		c.statusBefore = *s.command.exitCode
+	}
 	if s.lossUntold {
 		c.note, s.lossUntold = lossNote, false
 	}
@@ -123,7 +128,7 @@ func (s *session) launch(ctx context.Context, e *engine.Engine, c *command) (err
 	if err == nil && c.tty {
 		err = s.openTerminal(ctx, e, w, c)
 	} else if err == nil {
-		w.send(c.tag, c.text, reread)
+		w.send(c, c.text, reread)
 	}
 	if err != nil {
 		s.mu.Lock()

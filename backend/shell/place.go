@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"mcpops/backend/engine"
+	"mcpops/backend/files"
 	"mcpops/backend/gate"
 	"mcpops/backend/php"
 	"mcpops/backend/redact"
@@ -82,9 +83,7 @@ func locate(ctx context.Context, t *gate.Target, o Options) (*place, error) {
 		if p.dir = o.WorkingDir; !path.IsAbs(p.dir) {
 			p.dir = path.Join(p.appDir, p.dir)
 		}
-		for _, dir := range slices.Compact([]string{p.appDir, p.dir}) {
-			p.secrets = append(p.secrets, archivedSecrets(ctx, e, c.ID, path.Join(dir, ".env"))...)
-		}
+		p.secrets = append(p.secrets, files.EnvSecrets(ctx, e, c.ID, p.appDir, p.dir)...)
 	default:
 		err = fmt.Errorf("cannot run anything in %s: %s", c.Name, startFailure(said))
 	}

@@ -29,7 +29,7 @@ type Program struct {
 
 // Run runs a program to its end. It needs no shell, but only with one can it stop a program that overruns.
 func Run(ctx context.Context, call *gate.Call, host string, prog Program) (*Result, error) {
-	call.Conceal(slices.Concat(redact.Secrets(prog.Env, prog.Argv, nil), commandSecrets(strings.Join(prog.Argv, " ")))...)
+	call.Conceal(slices.Concat(redact.Secrets(prog.Env, prog.Argv, nil), commandSecrets(strings.Join(prog.Argv, "\n")))...)
 	if len(prog.Argv) == 0 || prog.Argv[0] == "" || prog.Argv[0][0] == '-' {
 		return nil, errors.New(`command must start with a program, as in ["php","-v"]`)
 	}

@@ -27,7 +27,7 @@ var (
 
 // scripted returns spec with a script as its command. The text goes in a variable, so that ps shows only the name.
 func scripted(spec engine.ExecSpec, shell, name, script string, args ...string) engine.ExecSpec {
-	spec.Command = append([]string{shell, "-c", `eval "$MCPOPS_SCRIPT"`, name}, args...)
+	spec.Command = append([]string{shell, "-c", `eval "$MCPOPS_SCRIPT"; eval "$__mcp_then"`, name}, args...)
 	spec.Env = append(slices.Clip(spec.Env), "MCPOPS_SCRIPT="+commonScript+script)
 	return spec
 }

@@ -1,47 +1,37 @@
 package shell
 
 import (
-	"archive/tar"
-	"context"
-	"io"
+	"path"
+	"slices"
 	"strings"
 
-	"mcpops/backend/engine"
-	"mcpops/backend/php"
 	"mcpops/backend/redact"
 )
 
-// archivedSecrets returns the secret values of a .env file, if there is one, without the help of a shell.
-func archivedSecrets(ctx context.Context, e *engine.Engine, containerID, file string) []string {
-	body, err := e.Archive(ctx, containerID, file)
-	if err != nil {
+// commandSecrets returns the secret values that a command spells out, as in `export TOKEN=…` or `mysql -p…`.
+func commandSecrets(command string) (secrets []string) {
+	if !strings.ContainsAny(command, "=-") {
 		return nil
 	}
-	defer body.Close()
-	archive := tar.NewReader(body)
-	if _, err := archive.Next(); err != nil {
-		return nil
-	}
-	data, _ := io.ReadAll(io.LimitReader(archive, maxReport)) // Even a part has secrets.
-	return php.EnvFileSecrets(data)
-}
-
-// commandSecrets returns the secret values that a command spells out, as in `export TOKEN=…`.
-func commandSecrets(command string) []string {
-	if !strings.Contains(command, "=") {
-		return nil
-	}
-	var pairs []string
-	for _, word := range literalWords(command) {
-		if name, _, ok := strings.Cut(word, "="); ok && !strings.ContainsAny(name, " \n") {
-			pairs = append(pairs, word)
+	for _, words := range literalWords(command) {
+		var pairs []string
+		for _, word := range words {
+			if name, _, ok := strings.Cut(word, "="); ok && !strings.ContainsAny(name, " \n") {
+				pairs = append(pairs, word)
+			}
+		}
+		if len(pairs) > 0 || slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") }) {
+			secrets = append(secrets, redact.Secrets(pairs, words, nil)...)
 		}
 	}
-	return redact.Secrets(pairs, nil, nil)
+	// In `--key server.key` the secret is in the file, whose name must stay readable.
+	return slices.DeleteFunc(secrets, func(value string) bool {
+		return slices.Contains([]string{".key", ".pem", ".p12", ".json", ".txt"}, path.Ext(value))
+	})
 }
 
-// literalWords splits a command as a shell would, and leaves out the words that have an expansion in them.
-func literalWords(command string) []string {
+// literalWords splits a text into commands and their words, as a shell would. A word with an expansion in it is left empty.
+func literalWords(command string) (commands [][]string) {
 	var (
 		words    []string
 		word     []byte
@@ -55,21 +45,27 @@ func literalWords(command string) []string {
 			quoting = 0
 		case quoting == '\'':
 			word = append(word, c)
-		case c == '\\' && i+2 < len(command) && (quoting == 0 || strings.IndexByte("\"\\$`", command[i+1]) >= 0):
-			i++
-			word = append(word, command[i])
+		case c == '\\' && i+2 < len(command) && (quoting == 0 || strings.IndexByte("\"\\$`\n", command[i+1]) >= 0):
+			if i++; command[i] != '\n' {
+				word = append(word, command[i])
+			}
 		case c == '$' || c == '`':
 			expanded = true
 		case quoting == 0 && (c == '\'' || c == '"'):
 			quoting = c
 		case quoting == 0 && strings.IndexByte(" \t\n;&|()<>", c) >= 0:
-			if len(word) > 0 && !expanded {
+			if expanded {
+				words = append(words, "")
+			} else if len(word) > 0 {
 				words = append(words, string(word))
 			}
 			word, expanded = word[:0], false
+			if c != ' ' && c != '\t' && len(words) > 0 {
+				commands, words = append(commands, words), nil
+			}
 		default:
 			word = append(word, c)
 		}
 	}
-	return words
+	return commands
 }

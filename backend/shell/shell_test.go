@@ -28,7 +28,7 @@ func TestReportsAreFoundHoweverTheyAreSplit(t *testing.T) {
 	for range 500 {
 		var got strings.Builder
 		s := &splitter{
-			marker:   []byte("\x01NONCE"),
+			marker:   func() []byte { return []byte("\x01NONCE") },
 			onOutput: func(text []byte) { got.Write(text) },
 			onReport: func(r report) { fmt.Fprint(&got, r) },
 		}
@@ -88,7 +88,20 @@ func TestOutputFitsAsJSON(t *testing.T) {
 }
 
 func TestCommandSecrets(t *testing.T) {
-	assert.DeepEqual(t, commandSecrets(`export A=plain DB_PASSWORD='p$um tr"ee'; API_TOKEN="fig\"9-x" run; MY_SECRET=$OTHER`), []string{`fig"9-x`, `p$um tr"ee`})
+	assert.DeepEqual(t, commandSecrets(`export A=plain DB_PASSWORD='p$um tr"ee'; API_TOKEN="fig\"9-x" run; MY_SECRET=$OTHER`), []string{`p$um tr"ee`, `fig"9-x`})
+	assert.DeepEqual(t, commandSecrets("mysql -uroot -pFig-tree-1 shop; mkdir -pv a; curl --key server.key; x --password \\\n Fig-tree-2; x --password $P shop-db-9"), []string{"Fig-tree-1", "Fig-tree-2"})
+}
+
+func TestPasswordPrompts(t *testing.T) {
+	for screen, want := range map[string]bool{
+		"Enter password: ":                    true,
+		" \x1b[32mPassword\x1b[39m:\r\n > ":   true,
+		"Your API token?\r\n":                 true,
+		"Password:\r\nName: ":                 false,
+		"= App\\User {password: \"x\"}\r\n> ": false,
+	} {
+		assert.Equal(t, (&command{screen: []byte(screen)}).asksForSecret(), want, "%q", screen)
+	}
 }
 
 func TestTranscriptIsBounded(t *testing.T) {

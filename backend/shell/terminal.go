@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +26,7 @@ func (s *session) openTerminal(ctx context.Context, e *engine.Engine, w *worker,
 	s.mu.Lock()
 	c.exports, c.exported = new(strings.Builder), make(chan string, 1)
 	s.mu.Unlock()
-	w.send(c.tag, `export -p >"/proc/$$/fd/2"`, true)
+	w.send(c, `export -p >"/proc/$$/fd/2"`, true)
 	var exports string
 	select {
 	case exports = <-c.exported:
@@ -40,12 +41,13 @@ func (s *session) openTerminal(ctx context.Context, e *engine.Engine, w *worker,
 		return fmt.Errorf("a tty command takes at most %d KB of exported variables; unset the large ones", maxVariable>>10)
 	}
 	s.mu.Lock()
+	dir := s.info.WorkingDir
+	s.mu.Unlock()
 	spec := engine.ExecSpec{
-		User: s.place.user, WorkingDir: s.info.WorkingDir, TTY: true, Stdin: true,
+		User: s.place.user, WorkingDir: "/", TTY: true, Stdin: true,
 		Env: []string{"MCPOPS_EXPORTS=" + exports, "MCPOPS_COMMAND=" + c.text},
 	}
-	s.mu.Unlock()
-	process, err := e.Exec(ctx, s.place.pass.Container.ID, scripted(spec, s.place.shell, "mcpops-terminal", terminalScript, c.tag))
+	process, err := e.Exec(ctx, s.place.pass.Container.ID, scripted(spec, s.place.shell, "mcpops-terminal", terminalScript, c.tag, dir))
 	if err != nil {
 		return err
 	}
@@ -70,12 +72,12 @@ func (s *session) writeExports(text []byte) {
 func (s *session) followTerminal(ctx context.Context, c *command, process *engine.Process) {
 	defer process.Close()
 	screen := writerFunc(func(text []byte) {
-		const longestPrompt = 256
+		const longestPrompt = 1 << 10
 		s.write(text)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		line := append(c.lastLine, text...) //nolint:gocritic // It is stored again below.
-		c.lastLine = bytes.Clone(line[max(bytes.LastIndexByte(line, '\n')+1, len(line)-longestPrompt):])
+		c.screen = append(c.screen, text...)
+		c.screen = bytes.Clone(c.screen[max(0, len(c.screen)-longestPrompt):])
 	})
 	_ = process.Copy(screen, screen) // A cut shows in the exit code.
 	ctx, cancel := context.WithTimeout(ctx, orderPatience)
@@ -101,15 +103,22 @@ func (f writerFunc) Write(p []byte) (int, error) {
 func (s *session) atPrompt(c *command) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	line := strings.TrimRight(plain.Text(string(c.lastLine)), " ")
+	line := strings.TrimRight(plain.Text(string(c.screen[bytes.LastIndexByte(c.screen, '\n')+1:])), " ")
 	return c.interrupted == nil && line != "" && strings.ContainsAny(line[len(line)-1:], ">:?$#])") && time.Since(s.lastOutput) > promptPause
 }
 
 // asksForSecret reports whether what is typed next is a password. The caller holds the lock.
 func (c *command) asksForSecret() bool {
-	prompt := strings.ToLower(string(c.lastLine))
-	return strings.Contains(prompt, "passw") || strings.Contains(prompt, "passphrase") ||
-		strings.Contains(prompt, "token") || strings.Contains(prompt, "secret")
+	lines := strings.Split(strings.ToLower(plain.Text(string(c.screen))), "\n")
+	prompt := lines[len(lines)-1]
+	// Symfony, and so artisan, asks on one line and reads after a > on the next.
+	if len(lines) > 1 && strings.Trim(prompt, " >") == "" {
+		if question := strings.TrimSpace(lines[len(lines)-2]); strings.HasSuffix(question, ":") || strings.HasSuffix(question, "?") {
+			prompt = question
+		}
+	}
+	return slices.ContainsFunc([]string{"passw", "passphrase", "pass phrase", "token", "secret", "api key"},
+		func(word string) bool { return strings.Contains(prompt, word) })
 }
 
 // press types input, and Enter unless it ends in a control key. The transcript gets what the terminal echoes.
@@ -123,7 +132,7 @@ func (s *session) press(c *command, input string, secrets []string) {
 		s.learn(secrets)
 		s.refilter()
 	}
-	c.lastLine = nil
+	c.screen = nil
 	// A program that is not reading must not hold up the call.
 	go func(terminal io.Writer) {
 		c.typing.Lock()

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"mcpops/backend/engine"
@@ -25,7 +26,7 @@ const maxReport = 1 << 20
 
 // splitter parts the worker's reports from the output around them, however the two are split into writes.
 type splitter struct {
-	marker   []byte
+	marker   func() []byte
 	onOutput func([]byte)
 	onReport func(report)
 
@@ -34,7 +35,7 @@ type splitter struct {
 }
 
 func (s *splitter) Write(p []byte) (int, error) {
-	rest := p
+	rest, marker := p, s.marker()
 	if len(s.held) > 0 {
 		s.held = append(s.held, p...)
 		rest = s.held
@@ -47,13 +48,13 @@ func (s *splitter) Write(p []byte) (int, error) {
 			}
 			s.onReport(parseReport(string(body)))
 			rest, s.inReport = after, false
-		} else if before, after, found := bytes.Cut(rest, s.marker); found {
+		} else if before, after, found := bytes.Cut(rest, marker); found {
 			s.onOutput(before)
 			rest, s.inReport = after, true
 		} else {
 			// The marker's first byte occurs in it only once.
-			end := bytes.LastIndexByte(rest, s.marker[0])
-			if end < 0 || !bytes.HasPrefix(s.marker, rest[end:]) {
+			end := bytes.LastIndexByte(rest, marker[0])
+			if end < 0 || !bytes.HasPrefix(marker, rest[end:]) {
 				end = len(rest)
 			}
 			s.onOutput(rest[:end])
@@ -75,6 +76,8 @@ func parseReport(body string) (r report) {
 // worker is the shell that holds a session's state.
 type worker struct {
 	process *engine.Process
+	// nonce is new for each command, so that nothing that was printed or saved before can pass for its end.
+	nonce atomic.Pointer[string]
 	// pid and depth are those of the subshell that serves now. The session's lock guards them.
 	pid, depth int
 }
@@ -89,6 +92,7 @@ func (s *session) startWorker(ctx context.Context, e *engine.Engine, dir string)
 		return nil, err
 	}
 	w, started := &worker{process: process}, make(chan error, 1)
+	w.nonce.Store(&nonce)
 	go func() {
 		var (
 			ready   bool
@@ -114,7 +118,7 @@ func (s *session) startWorker(ctx context.Context, e *engine.Engine, dir string)
 				}
 			}
 		}
-		marker := []byte("\x01" + nonce)
+		marker := func() []byte { return []byte("\x01" + *w.nonce.Load()) }
 		stdout := &splitter{marker: marker, onOutput: pass(s.write), onReport: func(report) { marks++; match() }}
 		stderr := &splitter{marker: marker, onOutput: pass(s.writeExports), onReport: func(r report) { reports = append(reports, r); match() }}
 		_ = process.Copy(stdout, stderr) // Whatever ended it, the session finds out why.
@@ -140,10 +144,13 @@ func (s *session) startWorker(ctx context.Context, e *engine.Engine, dir string)
 }
 
 // send does not wait for a slow link. If the write fails, so does the reading, which ends the command.
-func (w *worker) send(tag, command string, rereadEnv bool) {
+func (w *worker) send(c *command, text string, rereadEnv bool) {
 	reread := ""
 	if rereadEnv {
 		reread = "1"
 	}
-	go fmt.Fprintf(w.process, "__mcp_tag=%s __mcp_reread=%s __mcp_command=%s\n", tag, reread, quote(command))
+	nonce := rand.Text()
+	w.nonce.Store(&nonce)
+	go fmt.Fprintf(w.process, "__mcp_tag=%s __mcp_nonce=%s __mcp_status=%d __mcp_reread=%s __mcp_command=%s\n",
+		c.tag, nonce, c.statusBefore, reread, quote(text))
 }

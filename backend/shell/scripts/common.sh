@@ -1,6 +1,9 @@
 # shellcheck shell=sh
 # Comes before each of the other scripts. A user's commands share the shell with these names, hence the prefix.
 unset MCPOPS_SCRIPT
+# What a script leaves here is evaluated after it, as line 1.
+# shellcheck disable=SC2034
+__mcp_then=
 
 # Marks this process and all that it starts. Linux does not enforce the limit on file locks, and
 # unlike a variable it outlasts `env -i` and a changed process title.
@@ -20,9 +23,10 @@ __mcp_home() {
 	done
 } 2>/dev/null
 
-# Prints those of the files that can be read, up to a bound.
-__mcp_files() {
-	for __mcp_file; do
+# Prints the .env files of two folders, up to a bound.
+__mcp_env_files() {
+	[ "$1" != "$2" ] || set -- "$1" /dev/null
+	for __mcp_file in "$1/.env" "$1/.env.local" "$2/.env" "$2/.env.local"; do
 		[ -f "$__mcp_file" ] || continue
 		__mcp_count=0
 		while [ $((__mcp_count += 1)) -le 2000 ] && { IFS= command read -r __mcp_line || [ -n "$__mcp_line" ]; }; do

@@ -40,6 +40,5 @@ esac
 [ -d "$dir" ] || dir=
 printf '%s\n' "$app" "$dir"
 
-__mcp_files "$app/.env" "$app/.env.local"
-[ -z "$wanted" ] || __mcp_files "$dir/.env" "$dir/.env.local"
+__mcp_env_files "$app" "${dir%/}"
 exit 0

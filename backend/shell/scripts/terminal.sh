@@ -1,10 +1,11 @@
 # shellcheck shell=sh
-# Runs one command of a session on a terminal. Argument: the command's tag.
+# Runs one command of a session on a terminal. Arguments: the command's tag, the folder.
 __mcp_mark "$1"
+cd "$2" || exit
 set --
-__mcp_command=$MCPOPS_COMMAND
+# shellcheck disable=SC2034 # It is evaluated next.
+__mcp_then=$MCPOPS_COMMAND
 eval "$MCPOPS_EXPORTS" 2>/dev/null
 unset MCPOPS_COMMAND MCPOPS_EXPORTS
 # The reader is a model: it wants no redrawing, and cannot work a pager.
 export TERM=dumb PAGER=cat
-eval "$__mcp_command"

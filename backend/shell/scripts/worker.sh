@@ -1,6 +1,6 @@
-# shellcheck shell=sh disable=SC2119,SC2120,SC2154 # It sees neither into traps nor through `command read`.
+# shellcheck shell=sh disable=SC2016,SC2034,SC2154 # It sees neither into text that is evaluated nor through `command read`.
 # Runs a session's commands, one to a line of input.
-# Arguments: the session's tag, the nonce of its reports, the folder to go on in, the app's folder,
+# Arguments: the session's tag, the nonce of its first report, the folder to go on in, the app's folder,
 # and "home" if HOME is ours to choose.
 #
 # The first process only holds the pipes, so that /proc/$$/fd leads to them whatever a command
@@ -8,7 +8,7 @@
 # the next one, which inherits the state, and what was left of the command never runs.
 __mcp_session=$1 __mcp_nonce=$2 __mcp_app=$4
 __mcp_tag=0 __mcp_depth=0 __mcp_status=0 __mcp_reread='' __mcp_closed=213
-# shellcheck disable=SC2034 # Requests spell a newline with it.
+# Requests spell a newline with it.
 __mcp_nl='
 '
 [ "$5" != home ] || __mcp_home "$1"
@@ -26,7 +26,7 @@ __mcp_idle() {
 __mcp_report() {
 	{
 		command printf '\001%s%s %s %s %s\n%s\n' "$__mcp_nonce" "$__mcp_tag" "$__mcp_status" "$__mcp_pid" "$__mcp_depth" "${PWD-}"
-		[ -z "$__mcp_reread" ] || __mcp_files "$__mcp_app/.env" "$__mcp_app/.env.local" .env
+		[ -z "$__mcp_reread" ] || __mcp_env_files "$__mcp_app" "${PWD-.}"
 		command printf '\000'
 	} >"/proc/$$/fd/2" && command printf '\001%s\000' "$__mcp_nonce" >"/proc/$$/fd/1" || command exit
 }
@@ -40,45 +40,32 @@ __mcp_next() {
 	fi
 	eval "$__mcp_command"
 	__mcp_exited=
-	exec </dev/null >"/proc/$$/fd/1" 2>&1
+	exec </dev/null >"/proc/$$/fd/1" 2>&1 || command exit
 	__mcp_mark "$__mcp_tag"
-	trap '{ __mcp_status=$?; __mcp_idle; } 2>/dev/null; __mcp_fork "$@"' EXIT
-	trap '{ __mcp_status=${__mcp_exited:-130}; __mcp_idle; } 2>/dev/null; __mcp_fork "$@"' USR1 TERM
+	trap '{ __mcp_status=$?; __mcp_idle; } 2>/dev/null; '"$__mcp_fork" EXIT
+	trap '{ __mcp_status=${__mcp_exited:-130}; __mcp_idle; } 2>/dev/null; '"$__mcp_fork" USR1 TERM
 	# shellcheck disable=SC3047 # Only where the shell has it.
 	[ -z "$__mcp_ash" ] || trap '{ __mcp_failure=$? eval "eval \"\$__mcp_failed_${-//[!e]/}\""; } 2>/dev/null' ERR
 }
 
-__mcp_serve() {
-	while :; do
-		__mcp_next
-		# This loop is what a stray break or continue finds.
-		# shellcheck disable=SC2043
-		for __mcp_once in 1; do
-			command eval "$__mcp_command"
-		done
-		{
-			__mcp_status=${__mcp_exited:-$?}
-			__mcp_idle
-		} 2>/dev/null
-	done
+# Gives $? the status of the command before.
+__mcp_recall() { return "$__mcp_status"; }
+
+__mcp_born() { IFS=' ' command read -r __mcp_pid __mcp_once </proc/self/stat; }
+
+__mcp_died() {
+	[ "$1" != "$__mcp_closed" ] || wait
+	command exit "$1"
 }
 
-__mcp_fork() {
-	__mcp_depth=$((__mcp_depth + 1))
-	(
-		IFS=' ' command read -r __mcp_pid __mcp_once </proc/self/stat
-		while :; do
-			__mcp_serve "$@"
-			{
-				__mcp_status=$?
-				__mcp_idle
-			} 2>/dev/null
-		done
-	)
-	__mcp_status=$?
-	[ "$__mcp_status" != "$__mcp_closed" ] || wait
-	command exit "$__mcp_status"
-}
+# The loop is text on one line, since a shell's errors name the line that ran the command, and bash's
+# also name a function's source. The for loop is what a stray break or continue finds.
+__mcp_after='{ __mcp_status=${__mcp_exited:-$?}; __mcp_idle; } 2>/dev/null'
+__mcp_run='for __mcp_once in 1; do __mcp_recall && :; command eval "$__mcp_command"; done'
+__mcp_serve="while :; do __mcp_next; $__mcp_run; $__mcp_after; done"
+# Outside bash a stray return would end the shell, unless it finds a function.
+[ -n "${BASH_VERSION-}" ] || __mcp_serve="__mcp_loop() { $__mcp_serve; }; while :; do __mcp_loop \"\$@\"; $__mcp_after; done"
+__mcp_fork=": \$((__mcp_depth += 1)); (__mcp_born; while :; do $__mcp_serve; done); __mcp_died \$?"
 
 __mcp_serving() {
 	IFS=' ' command read -r __mcp_self __mcp_once </proc/self/stat
@@ -98,7 +85,7 @@ __mcp_exit() {
 # the ERR trap would never run it again, so the trap sends the signal as part of its last step.
 # Calling a function there undoes a return that is under way, so none is called without set -e.
 __mcp_resume() { :; }
-# shellcheck disable=SC2016,SC2034 # The trap picks one by name, and evaluates it.
+# The trap picks one by name, and evaluates it.
 __mcp_failed_='' __mcp_failed_e='__mcp_resume; __mcp_exited=$__mcp_failure; __mcp_serving || command exit "$__mcp_exited"
 	set +e; continue $(kill -s USR1 "$__mcp_pid")'
 
@@ -111,4 +98,4 @@ else
 	command trap - ERR 2>/dev/null && __mcp_ash=1 && command set -E
 fi
 __mcp_idle
-__mcp_fork
+__mcp_then=$__mcp_fork
