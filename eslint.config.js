@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
-const nodeGlobals = ["Buffer", "URL", "clearInterval", "clearTimeout", "console", "process", "setInterval", "setTimeout"];
+const nodeGlobals = ["Buffer", "URL", "__dirname", "clearInterval", "clearTimeout", "console", "process", "setInterval", "setTimeout"];
 
 export default defineConfig(
   globalIgnores(["bin", "**/dist"]),
