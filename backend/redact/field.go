@@ -18,6 +18,16 @@ func (s *scanner) field(start, end int) int {
 		}
 	case "value", "Value":
 		k, s.announced, s.announce = s.announced, public, public
+	case "github-oauth", "gitlab-oauth", "gitlab-token", "bearer": // Composer keys these tokens by host.
+		if rest := line[skipQuote(line, end):]; strings.HasPrefix(strings.TrimLeft(rest[:min(len(rest), 8)], ": "), "{") {
+			s.announce = classify("token")
+			s.announced = s.announce
+			return 0
+		}
+	default:
+		if s.announced != public && k == public && at(line, end) == '"' && at(line, end+1) == ':' && strings.Contains(name, ".") {
+			k, s.announce = s.announced, s.announced
+		}
 	}
 	if k == public && !isLower(line[end-1]) && namesAccounts(name) {
 		return s.accounts(name, end)
@@ -51,7 +61,7 @@ func (s *scanner) pair(k kind, start, end int) int {
 		return s.value(k, sep+1, s.assignmentBounds(start, b))
 	case strings.HasPrefix(rest, ":"):
 		return s.afterColon(k, start, sep+1, b)
-	case strings.HasPrefix(rest, ",") && quoted && at(line, start-2) == '(' && k != doubtful: // define('NAME', 'x')
+	case strings.HasPrefix(rest, ",") && quoted && strings.HasSuffix(strings.TrimRight(line[max(start-8, 0):max(start-1, 0)], " "), "(") && k != doubtful: // define('NAME', 'x')
 		if from := skip(line, sep+1, isSpace); isQuote(at(line, from)) {
 			return s.value(k, from, b)
 		}
