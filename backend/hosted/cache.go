@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -14,6 +15,8 @@ import (
 
 	"mcpops/backend/config"
 	"mcpops/backend/hosts"
+	"mcpops/backend/redact"
+	"mcpops/backend/secrets"
 )
 
 // cache is the folder of the catalogs of one config file, a file to a server. The first line of a
@@ -33,6 +36,16 @@ func digest(data []byte) string {
 func keyOf(def config.Server) string {
 	def.Description, def.Disabled, def.Tools = "", false, nil
 	return digest(encode(def))
+}
+
+// settingsOf changes with the stored values that are no secrets, such as one that picks a server's tools.
+func settingsOf(source *hosts.Source, file *config.File, name string) string {
+	stored, _ := secrets.Read(source.State, file, name) // The start reports this.
+	maps.DeleteFunc(stored, func(key, value string) bool { return len(redact.Secrets([]string{key + "=" + value}, nil, nil)) > 0 })
+	if len(stored) == 0 {
+		return ""
+	}
+	return digest(encode(stored))
 }
 
 func (c cache) path(server string) string { return filepath.Join(string(c), server+".jsonl") }

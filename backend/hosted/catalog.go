@@ -44,10 +44,11 @@ type Entry struct {
 
 // catalog is all that a server has. It never changes.
 type catalog struct {
-	// Key tells which definition of the server this came from.
-	Key     string `json:"key"`
-	Server  string `json:"server"`
-	Version string `json:"version"`
+	// Key and Settings tell which definition of the server this came from.
+	Key      string `json:"key"`
+	Settings string `json:"settings"`
+	Server   string `json:"server"`
+	Version  string `json:"version"`
 	// HasResources is set even if none is listed, since results may link to some.
 	HasResources bool    `json:"hasResources"`
 	Entries      []Entry `json:"entries"`

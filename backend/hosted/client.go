@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -21,6 +22,8 @@ const (
 	// The two eras of the protocol: with a handshake, and without.
 	handshake = "2025-11-25"
 	stateless = "2026-07-28"
+
+	listen = "subscriptions/listen"
 
 	clientInfo = `{"name":"mcpops","version":"1"}`
 	// A list is shared by all assistants, so elicitation is claimed whether or not this one has it.
@@ -45,42 +48,58 @@ type client struct {
 
 // greet tries the handshake first, since older servers exit or hang on anything else.
 func (c *client) greet() error {
-	overHTTP, _ := c.transport.(*streamable)
-	settle := func(version string) {
-		if overHTTP != nil {
-			overHTTP.set(versionHeader, version)
-		}
-	}
 	result, err := c.send(c.life, "initialize", nil, Caller{}, object{
 		"protocolVersion": encode(handshake), "capabilities": []byte(capabilities), "clientInfo": []byte(clientInfo),
 	})
-	if err == nil {
-		c.about = objectOf(result)
-		settle(cmp.Or(c.about.text("protocolVersion"), handshake))
-		c.tell(message{Method: "notifications/initialized"})
-		if overHTTP != nil {
-			go overHTTP.listen()
+	if err != nil {
+		if c.life.Err() == nil && c.discover() {
+			return nil
 		}
-		return nil
-	}
-	if c.life.Err() != nil {
-		return err
-	}
-	c.stateless = true
-	settle(stateless)
-	result, discoverErr := c.send(c.life, "server/discover", nil, Caller{}, object{})
-	if discoverErr != nil {
 		return err
 	}
 	c.about = objectOf(result)
-	c.about.set("serverInfo", objectOf(c.about["_meta"])[mcp.MetaKeyServerInfo])
-	go func() {
-		// It lasts as long as the connection, unless the server's lists never change.
-		_, _ = c.send(c.life, "subscriptions/listen", nil, Caller{}, object{
-			"notifications": []byte(`{"toolsListChanged":true,"promptsListChanged":true,"resourcesListChanged":true}`),
-		})
-	}()
+	version := cmp.Or(c.about.text("protocolVersion"), handshake)
+	// With no session, only the stateless era lets a server ask questions and announce changes.
+	overHTTP, _ := c.transport.(*streamable)
+	if (version >= stateless || overHTTP != nil && overHTTP.headers(nil).Get(sessionHeader) == "") && c.discover() {
+		return nil
+	}
+	c.speak(version)
+	if c.tell(message{Method: "notifications/initialized"}); overHTTP != nil {
+		go overHTTP.listen()
+	}
 	return nil
+}
+
+func (c *client) speak(version string) {
+	c.stateless = version >= stateless
+	if overHTTP, ok := c.transport.(*streamable); ok {
+		overHTTP.set(versionHeader, version)
+	}
+}
+
+// discover reports whether the server speaks the stateless era.
+func (c *client) discover() bool {
+	ctx, cancel := context.WithTimeout(c.life, noticeWait)
+	defer cancel()
+	c.speak(stateless)
+	result, err := c.send(ctx, "server/discover", nil, Caller{}, object{})
+	about := objectOf(result)
+	if err != nil || !bytes.Contains(about["supportedVersions"], []byte(stateless)) {
+		return false
+	}
+	about.set("serverInfo", objectOf(about["_meta"])[mcp.MetaKeyServerInfo])
+	c.about = about
+	go func() {
+		// It lasts as long as the connection, unless it is cut or the server's lists never change.
+		for again := true; again; {
+			_, err := c.send(c.life, listen, nil, Caller{}, object{
+				"notifications": []byte(`{"toolsListChanged":true,"promptsListChanged":true,"resourcesListChanged":true}`),
+			})
+			again = errors.Is(err, errCut) && sleep(c.life, noticeWait)
+		}
+	}()
+	return true
 }
 
 func (o object) set(key string, value json.RawMessage) {
@@ -139,7 +158,7 @@ func (c *client) call(ctx context.Context, method string, header http.Header, ca
 }
 
 // catalog asks for all of the server's lists.
-func (c *client) catalog(key string) (*catalog, error) {
+func (c *client) catalog(key, settings string) (*catalog, error) {
 	ctx, cancel := context.WithTimeoutCause(c.life, answerWait, fmt.Errorf("no answer in %v", answerWait))
 	defer cancel()
 	about, has := objectOf(c.masker.JSON(c.about["serverInfo"])), objectOf(c.about["capabilities"])
@@ -175,7 +194,7 @@ func (c *client) catalog(key string) (*catalog, error) {
 	}
 	err := cmp.Or(group.Wait(), context.Cause(c.life))
 	return &catalog{
-		Key: key, Server: about.text("name"), Version: about.text("version"),
+		Key: key, Settings: settings, Server: about.text("name"), Version: about.text("version"),
 		HasResources: has["resources"] != nil, Entries: slices.Concat(lists[:]...),
 	}, err
 }

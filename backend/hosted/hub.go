@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"mcpops/backend/engine"
 	"mcpops/backend/hosts"
 	"mcpops/backend/sandbox"
-	"mcpops/backend/secrets"
 )
 
 const (
@@ -59,6 +57,8 @@ type server struct {
 	// catalog is nil until it is known. File is its cache file, as last seen.
 	catalog *catalog
 	file    fs.FileInfo
+	// vetted is the secrets' folder as it was when the catalog was last found to match the stored values.
+	vetted fs.FileInfo
 	// session is the latest, which may have ended.
 	session *session
 	// failure is why the last session ended, if we did not end it.
@@ -137,70 +137,6 @@ func (h *Hub) follow() {
 }
 
 func (s *server) live() bool { return s.session != nil && s.session.life.Err() == nil }
-
-// reload reads a server's cache file if it has changed, as it does when another process runs the server.
-func (h *Hub) reload(s *server) {
-	now, _ := os.Stat(h.cache.path(s.name))
-	if now == nil && s.file == nil || now != nil && s.file != nil && os.SameFile(now, s.file) && now.ModTime().Equal(s.file.ModTime()) {
-		return
-	}
-	s.file, s.catalog, h.offer = now, h.cache.read(s.name, s.key), nil
-	if s.catalog != nil {
-		s.failure = nil
-	}
-}
-
-// forgotten reports whether [Forget] has been called, as it is when a server has a new image.
-func (h *Hub) forgotten(s *server) bool {
-	_, err := os.Stat(h.cache.path(s.name))
-	return errors.Is(err, fs.ErrNotExist)
-}
-
-// Tend ends the servers whose definitions or secrets have changed, and sets about listing those
-// that are not known yet. It waits for none of them. Call it every moment.
-func (h *Hub) Tend() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.follow()
-	discovering := map[string]int{}
-	for _, s := range h.servers {
-		if s.live() && s.catalog == nil {
-			discovering[s.host]++
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(h.servers)) {
-		s := h.servers[name]
-		if s.live() && s.file != nil && s.catalog != nil && h.forgotten(s) {
-			s.session.end(errChanged)
-			s.session = nil
-		}
-		if !s.live() {
-			if h.reload(s); s.catalog != nil {
-				continue
-			}
-		}
-		if values, err := h.resolve(s); err == nil && !s.live() && s.catalog == nil && s.due() && discovering[s.host] < maxDiscoveries {
-			discovering[s.host]++
-			h.start(s, values)
-		}
-	}
-}
-
-// due waits for the last session to have left its verdict.
-func (s *server) due() bool { return s.session == nil || s.session.over && time.Now().After(s.retryAt) }
-
-// resolve returns a server's values as they are now, and ends a session that has others.
-func (h *Hub) resolve(s *server) (secrets.Resolved, error) {
-	values, err := secrets.Resolve(h.source.State, h.set.Config, s.name)
-	if was := s.session; was != nil && (err != nil || !slices.Equal(values.Env, was.values.Env) || !slices.Equal(values.Headers, was.values.Headers)) {
-		was.end(errRotated)
-		s.session, s.failure, s.backOff = nil, nil, 0
-	}
-	if err != nil {
-		s.failure = err
-	}
-	return values, err
-}
 
 // Offer is what the hosted servers give an assistant at one moment. It never changes.
 type Offer struct {

@@ -66,7 +66,7 @@ func Test(ctx context.Context, source *hosts.Source, name string, progress func(
 	defer c.end(nil)
 	var cat *catalog
 	if err == nil {
-		cat, err = cl.catalog(keyOf(def))
+		cat, err = cl.catalog(keyOf(def), settingsOf(source, set.Config, name))
 	}
 	if err != nil {
 		return Report{}, concealed(err, values)

@@ -23,7 +23,8 @@ var errListed = errors.New("the server was started only to be listed")
 // session is one run of a server, from the moment that it is asked for.
 type session struct {
 	*conn
-	values secrets.Resolved
+	values   secrets.Resolved
+	settings string
 	// client is set by the time greeted is closed, and the server's catalog is fresh by the time listed is.
 	client          *client
 	greeted, listed chan struct{}
@@ -40,6 +41,7 @@ func (h *Hub) start(s *server, values secrets.Resolved) {
 		return
 	}
 	def := s.def
+	run.settings = settingsOf(h.source, h.set.Config, s.name)
 	h.running.Go(func() {
 		cl, release, err := connect(run.conn, h.runtime, s.name, def, values, func(status string) { run.status.Store(status) })
 		defer release()
@@ -56,7 +58,7 @@ func (h *Hub) start(s *server, values secrets.Resolved) {
 // keepListed lists the server, and again whenever it announces a change, until the session ends.
 func (h *Hub) keepListed(s *server, run *session) error {
 	for first := true; ; first = false {
-		cat, err := run.client.catalog(s.key)
+		cat, err := run.client.catalog(s.key, run.settings)
 		switch {
 		case err == nil:
 			h.learn(s, run, cat)
@@ -86,7 +88,7 @@ func (h *Hub) learn(s *server, run *session, cat *catalog) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	s.file, _ = os.Stat(h.cache.path(s.name))
-	s.catalog, s.failure, s.backOff, h.offer = cat, nil, 0, nil
+	s.catalog, s.vetted, s.failure, s.backOff, h.offer = cat, nil, nil, 0, nil
 	if !run.used {
 		run.end(errListed)
 	}

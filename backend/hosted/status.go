@@ -72,7 +72,7 @@ func (h *Hub) rows() (rows [][]string) {
 func (s *server) describe(readOnly bool) (tools, notes string) {
 	var all []string
 	if s.failure != nil {
-		all = append(all, "failed: "+output.Head(s.failure.Error(), maxNoteBytes))
+		all = append(all, "last attempt: "+output.Head(s.failure.Error(), maxNoteBytes))
 	} else if s.catalog == nil && s.live() {
 		all = append(all, fmt.Sprint("being listed: ", s.session.status.Load()))
 	}

@@ -66,6 +66,9 @@ func (s *streamable) send(ctx context.Context, m message) error {
 		}
 		status, answered := errors.AsType[*statusError](err)
 		switch inSession := s.headers(nil).Get(sessionHeader) != ""; {
+		case m.Method == listen:
+			// Proxies end a stream that is idle, which is no reason to fail the calls under way.
+			s.conn.settle(id, nil, cmp.Or(err, errCut))
 		case !answered:
 			s.cut(cmp.Or(err, errCut))
 		case inSession && status.code == http.StatusNotFound:

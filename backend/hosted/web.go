@@ -131,7 +131,7 @@ func (w *web) openSSE(cut func(error)) error {
 		resp.Body.Close()
 		return statusOf(resp, nil)
 	}
-	s, opened := &sse{web: w}, make(chan error, 1)
+	s, opened := &sse{web: w}, make(chan struct{})
 	w.conn.transport = s
 	go func() {
 		defer resp.Body.Close()
@@ -141,14 +141,18 @@ func (w *web) openSSE(cut func(error)) error {
 				w.conn.receive(data, 0)
 			} else if first {
 				first = false
-				opened <- s.setEndpoint(string(data.data))
+				if err := s.setEndpoint(string(data.data)); err != nil {
+					w.conn.end(err)
+				} else {
+					close(opened)
+				}
 			}
 		})
 		cut(errCut)
 	}()
 	select {
-	case err := <-opened:
-		return err
+	case <-opened:
+		return nil
 	case <-w.conn.life.Done():
 		return context.Cause(w.conn.life)
 	}
