@@ -32,6 +32,8 @@ var contract = map[string]struct {
 	"docker_restart":         {"operate", with(h.Args{"container": theContainer})},
 	"docker_rm":              {"operate", with(h.Args{"container": theContainer, "force": true})},
 
+	"docker_diagnose": {"read", with(h.Args{"container": theContainer})},
+
 	"create_terminal_session": {"shell", with(h.Args{"containerId": theContainer})},
 	"session_exec":            {"shell", inSession(h.Args{"command": "true"}, "")},
 	"session_continue":        {"shell", inSession(h.Args{"input": "x\n"}, "read -r line")},

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"time"
 
+	"github.com/containerd/platforms"
 	"github.com/docker/docker/client"
 )
 
@@ -11,6 +13,9 @@ type Info struct {
 	// Identity is the same however the engine is reached.
 	Identity            string
 	Version, APIVersion string
+	// Arch is as images name it, and Now the time by the engine's clock.
+	Arch                string
+	Now                 time.Time
 	Containers, Running int
 }
 
@@ -22,7 +27,16 @@ func (r *Reader) Info(ctx context.Context) (Info, error) {
 			// Cloned machines, and two engines on one machine, can share an id.
 			Identity: info.ID + info.Name + info.DockerRootDir,
 			Version:  info.ServerVersion, APIVersion: api.ClientVersion(),
+			Arch: platforms.Normalize(platforms.Platform{Architecture: info.Architecture}).Architecture, Now: parseTime(info.SystemTime),
 			Containers: info.Containers, Running: info.ContainersRunning,
 		}, err
+	})
+}
+
+// ImageArch returns the architecture that an image says it is for.
+func (r *Reader) ImageArch(ctx context.Context, id string) (string, error) {
+	return read(ctx, r, func(api *client.Client) (string, error) {
+		image, err := api.ImageInspect(ctx, id)
+		return image.Architecture, err
 	})
 }

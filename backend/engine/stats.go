@@ -25,8 +25,10 @@ var ErrNotRunning = errors.New("not running")
 // Stats are the figures of `docker stats`.
 type Stats struct {
 	// CPUPercent counts one core as 100.
-	CPUPercent                            float64
-	Memory, MemoryLimit                   uint64
+	CPUPercent          float64
+	Memory, MemoryLimit uint64
+	// MemoryHeld leaves out all the file cache, not only what is idle: it is what the kernel cannot take back.
+	MemoryHeld                            uint64
 	NetIn, NetOut, BlockRead, BlockWrites uint64
 	PIDs                                  uint64
 }
@@ -47,6 +49,12 @@ func (r *Reader) Stats(ctx context.Context, id string) (Stats, error) {
 	}
 	s, err := r.sample(ctx, id, false)
 	return newStats(s, s.PreCPUStats), err
+}
+
+// Usage is [Reader.Stats] without the CPU, which is what takes a second sample.
+func (r *Reader) Usage(ctx context.Context, id string) (Stats, error) {
+	s, err := r.sample(ctx, id, true)
+	return newStats(s, s.CPUStats), err
 }
 
 func (r *Reader) sample(ctx context.Context, id string, oneShot bool) (container.StatsResponse, error) {
@@ -79,14 +87,15 @@ func (r *Reader) sample(ctx context.Context, id string, oneShot bool) (container
 
 func newStats(s container.StatsResponse, before container.CPUStats) Stats {
 	stats := Stats{Memory: cmp.Or(s.MemoryStats.Usage, s.MemoryStats.PrivateWorkingSet), MemoryLimit: s.MemoryStats.Limit, PIDs: s.PidsStats.Current}
-	// Cache that the kernel can drop does not count. The first key is that of cgroup v1.
-	cache, v1 := s.MemoryStats.Stats["total_inactive_file"]
-	if !v1 {
-		cache = s.MemoryStats.Stats["inactive_file"]
+	// Cache that the kernel can drop does not count. Cgroup v1 has other keys for it.
+	prefix := ""
+	if _, v1 := s.MemoryStats.Stats["total_inactive_file"]; v1 {
+		prefix = "total_"
 	}
-	if cache < stats.Memory {
-		stats.Memory -= cache
+	if idle := s.MemoryStats.Stats[prefix+"inactive_file"]; idle < stats.Memory {
+		stats.Memory -= idle
 	}
+	stats.MemoryHeld = stats.Memory - min(stats.Memory, s.MemoryStats.Stats[prefix+"active_file"])
 	now := s.CPUStats
 	if now.CPUUsage.TotalUsage > before.CPUUsage.TotalUsage && now.SystemUsage > before.SystemUsage {
 		cores := cmp.Or(float64(now.OnlineCPUs), float64(len(now.CPUUsage.PercpuUsage)))

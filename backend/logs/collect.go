@@ -25,7 +25,8 @@ type excerpt struct {
 	kept    int // matches in entries
 	scanned int
 	matched int
-	partial int // lines too long to be searched to their end
+	partial int    // lines too long to be searched to their end
+	digest  Digest // in place of entries, for Query.Group
 	opened  bool
 	err     error
 }

@@ -31,5 +31,6 @@ type Query struct {
 	Since, Until time.Time // zero for no bound
 	Grep         string    // RE2; ignores case unless it has an upper-case letter
 	Context      int       // lines around each match
+	Group        bool      // group similar lines over the whole time range; Tail then counts groups
 	MaxBytes     int       // DefaultMaxBytes if not positive
 }

@@ -36,7 +36,11 @@ func Read(ctx context.Context, sources []Source, q Query) (string, error) {
 	group.SetLimit(maxParallel)
 	for i, src := range sources {
 		group.Go(func() error {
-			excerpts[i] = sel.collect(ctx, src)
+			if q.Group {
+				excerpts[i] = sel.summarise(ctx, src)
+			} else {
+				excerpts[i] = sel.collect(ctx, src)
+			}
 			return nil
 		})
 	}
@@ -46,6 +50,9 @@ func Read(ctx context.Context, sources []Source, q Query) (string, error) {
 	}
 	if len(sources) > 0 && !slices.ContainsFunc(excerpts, func(e *excerpt) bool { return e.opened }) {
 		return "", excerpts[0].err
+	}
+	if q.Group {
+		return sel.renderGroups(sources, excerpts), nil
 	}
 	return sel.render(sources, excerpts), nil
 }

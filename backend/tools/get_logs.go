@@ -48,6 +48,7 @@ func getLogs() *Tool {
 		window
 		Grep    string `json:"grep" help:"Regexp; searches the whole log, before tail"`
 		Context int    `json:"context" range:"0-50" help:"Lines around each match"`
+		Group   bool   `json:"group" help:"Summarise a large log: similar lines as one, counted"`
 	}
 	return onHost(Tool{
 		Name: "docker_get_logs", Toolset: containersToolset, Access: policy.Read,
@@ -57,6 +58,6 @@ func getLogs() *Tool {
 		if err != nil {
 			return output.Result{}, err
 		}
-		return containers.Logs(ctx, t, in.selector(), logs.Query{Tail: in.Tail, Since: since, Until: until, Grep: in.Grep, Context: in.Context})
+		return containers.Logs(ctx, t, in.selector(), logs.Query{Tail: in.Tail, Since: since, Until: until, Grep: in.Grep, Context: in.Context, Group: in.Group})
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 const (
 	containersToolset = "containers"
+	triageToolset     = "triage"
 	shellToolset      = "shell"
 	phpToolset        = "php"
 	hostedToolset     = "hosted"
@@ -34,6 +35,8 @@ func inventory(s *services) []*Tool {
 		stop(),
 		restart(),
 		remove(),
+
+		diagnose(),
 
 		createSession(s),
 		sessionExec(s),
