@@ -1,35 +1,62 @@
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+VERSION := $(or $(VERSION),$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
 BINARY := bin/docker-mcpops$(shell go env GOEXE)
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+IMAGE ?= mcpops
+
+# The page is built where there is npm and a Node that Vite runs on (20.19, 22.12 or later), which are
+# those that can require() an ES module. NODE= leaves it out.
+NODE ?= $(shell node -e 'process.exit(+!process.features.require_module)' 2>/dev/null && command -v npm)
+PAGE := extension/dist/page/index.html
+PAGE_IF_NODE := $(if $(NODE),$(PAGE))
 
 export CGO_ENABLED := 0
 GO_BUILD := go build -trimpath $(BUILD_FLAGS) -ldflags "-s -w -X main.version=$(VERSION)"
 
-.PHONY: build install test lint cross bench docs clean
+.PHONY: build install page image extension test lint cross dist bench docs clean
 
-build:
+build: $(PAGE_IF_NODE)
+	$(if $(PAGE_IF_NODE),,@echo "Not building the page, which needs Node 20.19 or later.")
 	$(GO_BUILD) -o $(BINARY) ./cli-plugin
 
 install: build
 	$(BINARY) install
 
+page: $(PAGE)
+
+# Folders are among the sources so that removing a file counts.
+$(PAGE): ui/node_modules $(shell find ui/* -name node_modules -prune -o -print)
+	npm --prefix ui run --silent build
+
+image:
+	docker build --build-arg VERSION=$(VERSION) --tag $(IMAGE) .
+
+extension: image
+	docker extension $$(docker extension ls | grep -q '^$(firstword $(subst :, ,$(IMAGE))) ' && echo update || echo install) --force $(IMAGE)
+
 # RUN=PATTERN runs only the tests that match. Results depend on the engine, so none is cached.
-test:
+test: $(if $(PAGE_IF_NODE),$(PAGE) node_modules)
 	go test -count=1 -timeout 20m -parallel 6 -run '$(RUN)' $(TEST_FLAGS) ./...
 
-lint: node_modules
+lint: node_modules ui/node_modules
 	golangci-lint run ./...
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 	npm run --silent lint
+	npm --prefix ui run --silent lint
 
 cross: $(addprefix cross-,$(PLATFORMS))
 
-cross-%:
+cross-%: $(PAGE_IF_NODE)
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
 		$(GO_BUILD) -o dist/$*/docker-mcpops$(if $(findstring windows,$*),.exe) ./cli-plugin
 
+dist: $(addprefix archive-,$(PLATFORMS))
+	cd dist && shasum -a 256 docker-mcpops-$(VERSION)-* >checksums.txt
+
+archive-%: $(PAGE) cross-%
+	cd dist/$* && $(if $(findstring windows,$*),zip -q ../docker-mcpops-$(VERSION)-$*.zip,tar -czf ../docker-mcpops-$(VERSION)-$*.tar.gz) docker-mcpops*
+
 # RUN=PATTERN takes only the figures that match.
-bench:
+bench: $(if $(PAGE_IF_NODE),$(PAGE) node_modules)
 	go test -C e2e/bench -timeout 30m -run '$(RUN)' -figures
 
 docs:
@@ -37,8 +64,10 @@ docs:
 	go test ./extension -run TestTypeScript -update
 
 clean:
-	rm -rf bin dist
+	rm -rf bin dist extension/dist/page
 
 node_modules: package-lock.json
-	npm ci --no-audit --no-fund
+ui/node_modules: ui/package-lock.json
+node_modules ui/node_modules:
+	cd $(@D) && npm ci --no-audit --no-fund
 	touch $@
