@@ -14,6 +14,6 @@ export default defineConfig({
     emptyOutDir: true,
     modulePreload: false,
     chunkSizeWarningLimit: 700,
-    rolldownOptions: { output: { format: "iife" } },
+    rolldownOptions: { checks: { moduleLevelDirective: false }, output: { format: "iife" } },
   },
 });

@@ -1,0 +1,38 @@
+import { Alert, AlertTitle, Box, Typography } from "@mui/material";
+import type { HostState, HostStatus } from "../../api/types.gen";
+import { Status, type Tone } from "../../components/Status";
+import { capitalized, count, facts } from "../../format";
+
+const states: Record<HostState, [Tone, string]> = {
+  up: ["good", "Reachable"],
+  down: ["bad", "Unreachable"],
+  checking: ["idle", "Checking…"],
+  off: ["idle", "Not checked"],
+};
+
+function engine({ version = "", containers, running }: HostStatus): string {
+  return facts(`Engine ${version.replace(/\+.*/, "")}`, containers ? `${running} of ${count(containers, "container")} up` : "no containers");
+}
+
+export function Reachability({ status }: { status: HostStatus }) {
+  const [tone, label] = states[status.state];
+  const detail = status.state === "up" ? engine(status) : status.problem;
+  return (
+    <Box sx={{ width: 280 }}>
+      <Status tone={tone}>{label}</Status>
+      <Typography variant="body2" color="textSecondary" noWrap title={detail} sx={{ pl: 2 }}>
+        {detail}
+      </Typography>
+    </Box>
+  );
+}
+
+export function TestResult({ status, onClose }: { status: HostStatus; onClose: () => void }) {
+  const up = status.state === "up";
+  return (
+    <Alert severity={up ? "success" : "error"} onClose={onClose} sx={{ width: "100%", overflowWrap: "anywhere" }}>
+      <AlertTitle sx={{ fontSize: "inherit", fontWeight: 600 }}>{up ? "Connected" : capitalized(status.problem ?? "")}</AlertTitle>
+      {up ? engine(status) : status.fix}
+    </Alert>
+  );
+}
