@@ -153,6 +153,7 @@ func TestExternalHeadersStayWithTheirOrigin(t *testing.T) {
 		switch r.URL.Path {
 		case "/sse":
 			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprint(w, `data: {"jsonrpc":"2.0","id":1,"method":"ping"}`+"\n\n")
 			fmt.Fprintf(w, "event: endpoint\ndata: %s\n\n", elsewhere.URL)
 		case "/denied":
 			http.Error(w, "bad key "+r.Header.Get("X-Api-Key"), http.StatusUnauthorized)

@@ -162,6 +162,25 @@ func TestBrokenHostedServersHarmNothing(t *testing.T) {
 	waitForNoContainer(t, u)
 }
 
+func TestHostedKeepRunningFollowsItsToken(t *testing.T) {
+	t.Parallel()
+	u := h.NewUser(t)
+	u.Run("server", "add", "all", "--image", u.UseNPM(), "--transport", "http", "--keep-running",
+		"-e", "PORT=8080", "-e", "API_TOKEN="+hostedToken("first"), "--", h.Everything, "streamableHttp")
+	one, two := u.Serve(), u.Serve()
+	shared := func() string {
+		t.Helper()
+		for _, s := range []*h.Session{one, two} {
+			h.Has(t, s.OK("all__get-env", nil), `"API_TOKEN": "***REDACTED***"`)
+		}
+		assert.Equal(t, len(u.Hosted()), 1)
+		return u.Hosted()[0].ID
+	}
+	before := shared()
+	u.Run("server", "update", "all", "-e", "API_TOKEN="+hostedToken("second"))
+	assert.Assert(t, shared() != before)
+}
+
 func TestHostedEverything(t *testing.T) {
 	t.Parallel()
 	for transport, flags := range map[string][]string{

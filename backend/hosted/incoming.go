@@ -66,6 +66,7 @@ func (c *conn) accept(m message, during int64) {
 	ctx, cancel := context.WithCancel(c.life)
 	c.questions[string(m.ID)] = cancel
 	go func() {
+		defer cancel()
 		defer c.withdraw(m.ID)
 		reply := message{ID: m.ID}
 		switch m.Method {

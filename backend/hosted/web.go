@@ -135,12 +135,11 @@ func (w *web) openSSE(cut func(error)) error {
 	w.conn.transport = s
 	go func() {
 		defer resp.Body.Close()
-		first := true
 		readEvents(resp.Body, func(event string, data frame) {
-			if event != "endpoint" {
+			// Until there is an endpoint, nothing could be answered.
+			if event != "endpoint" && s.endpoint != nil {
 				w.conn.receive(data, 0)
-			} else if first {
-				first = false
+			} else if event == "endpoint" && s.endpoint == nil {
 				if err := s.setEndpoint(string(data.data)); err != nil {
 					w.conn.end(err)
 				} else {
@@ -158,11 +157,15 @@ func (w *web) openSSE(cut func(error)) error {
 	}
 }
 
-func (s *sse) setEndpoint(address string) (err error) {
-	if s.endpoint, err = s.url.Parse(address); err != nil {
+func (s *sse) setEndpoint(address string) error {
+	endpoint, err := s.url.Parse(address)
+	if err != nil {
 		return errors.New("the server's endpoint event holds no URL")
 	}
-	return s.checkOrigin(s.endpoint)
+	if err = s.checkOrigin(endpoint); err == nil {
+		s.endpoint = endpoint
+	}
+	return err
 }
 
 // send does not wait for the post of a request, which some servers keep open until they have answered.
