@@ -28,6 +28,7 @@ func newRootCommand(dockerCLI command.Cli) *cobra.Command {
 		newSessionCommand(dockerCLI),
 		newServerCommand(dockerCLI),
 		newAuditCommand(dockerCLI),
+		newUICommand(dockerCLI),
 	)
 	cmd.Version = version
 	cmd.SetVersionTemplate(versionLine())

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"mcpops/backend/state"
 )
@@ -27,7 +28,10 @@ type Peer struct {
 }
 
 // Servers returns the user's running servers, oldest first, and removes the sockets of those that were killed.
-func Servers(dir state.Dir) []Peer {
+func Servers(dir state.Dir) []Peer { return ServersWithin(dir, patience) }
+
+// ServersWithin is [Servers] for a caller who cannot wait long for one that is suspended.
+func ServersWithin(dir state.Dir, limit time.Duration) []Peer {
 	entries, _ := os.ReadDir(dir.Path(folder)) // It is missing until a server has run.
 	var peers []Peer
 	for _, entry := range entries {
@@ -35,7 +39,7 @@ func Servers(dir state.Dir) []Peer {
 			peers = append(peers, Peer{Status: Status{ID: id}, path: socketPath(dir, id)})
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	var group sync.WaitGroup
 	for i := range peers {

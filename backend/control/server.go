@@ -27,6 +27,8 @@ type Status struct {
 	ConfigFile string       `json:"configFile"`
 	StartedAt  time.Time    `json:"startedAt"`
 	Sessions   []shell.Info `json:"sessions"`
+	// Personal marks a process that holds the user's own shells, and serves no assistant.
+	Personal bool `json:"personal,omitempty"`
 }
 
 // Server is this process's socket.
@@ -38,6 +40,7 @@ type Server struct {
 	started          time.Time
 	shells           *shell.Manager
 	client           atomic.Pointer[string]
+	personal         atomic.Bool
 	http             http.Server
 }
 
@@ -83,6 +86,9 @@ func listen(dir state.Dir, path string) (listener net.Listener, err error) {
 // SetClient records the assistant's name.
 func (s *Server) SetClient(name string) { s.client.Store(&name) }
 
+// SetPersonal says that the shells are the user's own.
+func (s *Server) SetPersonal() { s.personal.Store(true) }
+
 // Close removes the socket.
 func (s *Server) Close() {
 	_ = os.Remove(s.path)
@@ -90,7 +96,10 @@ func (s *Server) Close() {
 }
 
 func (s *Server) status(w http.ResponseWriter, _ *http.Request) {
-	reply(w, Status{ID: s.ID, PID: os.Getpid(), Client: *s.client.Load(), ConfigFile: s.configFile, StartedAt: s.started, Sessions: s.shells.List()})
+	reply(w, Status{
+		ID: s.ID, PID: os.Getpid(), Client: *s.client.Load(), ConfigFile: s.configFile,
+		StartedAt: s.started, Sessions: s.shells.List(), Personal: s.personal.Load(),
+	})
 }
 
 func (s *Server) transcript(w http.ResponseWriter, r *http.Request) {

@@ -100,7 +100,7 @@ func checkHosts(ctx context.Context, set *hosts.Set) []Check {
 		case h.Access == policy.Off:
 			checks = append(checks, Check{OK, subject, "off, so not dialled", ""})
 		case failures[i] != nil:
-			checks = append(checks, Check{Failure, subject, failures[i].Error(), "if it is no longer in use: " + set.Command(h.Name, "--access", "off")})
+			checks = append(checks, Check{Failure, subject, failures[i].Error(), Retire(set, h)})
 		default:
 			detail := fmt.Sprintf("%s access; Docker %s, %d of %d containers running", h.Access, infos[i].Version, infos[i].Running, infos[i].Containers)
 			checks = append(checks, Check{OK, subject, detail, ""})
@@ -117,6 +117,11 @@ func checkHosts(ctx context.Context, set *hosts.Set) []Check {
 		}
 	}
 	return append(checks, checkTwins(set.All, infos)...)
+}
+
+// Retire is the last resort for a host that fails. The failure itself says how to mend it.
+func Retire(set *hosts.Set, h *hosts.Host) string {
+	return "if it is no longer in use: " + set.Command(h.Name, "--access", "off")
 }
 
 // Probe asks a host's engine what it is, on the user's behalf.
