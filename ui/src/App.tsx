@@ -33,7 +33,13 @@ export function App() {
           </Typography>
         </div>
       </Stack>
-      <Tabs value={id} aria-label="Pages" variant="scrollable" scrollButtons={false} sx={{ mt: 1.5, mb: 3, borderBottom: 1, borderColor: "divider" }}>
+      <Tabs
+        value={id}
+        aria-label="Pages"
+        variant="scrollable"
+        scrollButtons={false}
+        sx={{ mt: 1.5, mb: 3, borderBottom: 1, borderColor: "divider" }}
+      >
         {pages.map((each) => (
           <Tab key={each.id} value={each.id} label={each.title} onClick={() => go(each.id)} />
         ))}

@@ -49,7 +49,7 @@ export async function* stream<T extends object>(method: string, path: string, si
     for (const line of lines.filter(Boolean)) {
       const value = JSON.parse(line) as T & { error?: Failure };
       if (value.error) throw new ApiError(value.error);
-      yield value;
+      yield value as Awaited<T>;
     }
   }
 }

@@ -9,7 +9,11 @@ export async function browserLaunch(): Promise<Launch> {
   let token = link.get("token");
   if (token !== null || code !== null) history.replaceState(null, "", location.pathname);
   if (code) {
-    const response = await fetch("/handoff", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ code }) });
+    const response = await fetch("/handoff", {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ code }),
+    });
     if (response.ok) token = ((await response.json()) as Grant).token;
   }
   if (token) sessionStorage.setItem(storageKey, token);

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
 import { stream } from "./client";
+import { useConnection } from "./connection";
 import type { Chunk } from "./types.gen";
 import { messageOf } from "./useAction";
 
@@ -7,19 +8,22 @@ const keptCharacters = 256 * 1024;
 
 /** Follows a stream of text, and keeps its end. Give the component a new key to start again. */
 export function useText(path: string) {
-  const [state, setState] = useState<{ text: string; ended?: boolean; error?: string }>({ text: "" });
+  const [state, setState] = useState<{ text: string; error?: string }>({ text: "" });
+  const live = useConnection().state === "live";
   useEffect(() => {
+    if (!live) return;
     const stop = new AbortController();
     const follow = async () => {
-      for await (const { text = "" } of stream<Chunk>("GET", path, stop.signal)) {
-        setState((last) => ({ text: (last.text + text).slice(-keptCharacters) }));
+      let text = "";
+      for await (const chunk of stream<Chunk>("GET", path, stop.signal)) {
+        text = (text + (chunk.text ?? "")).slice(-keptCharacters);
+        setState({ text });
       }
     };
-    const end = (error?: unknown) => {
-      if (!stop.signal.aborted) setState((last) => ({ ...last, ended: true, error: error ? messageOf(error) : undefined }));
-    };
-    follow().then(end, end);
+    follow().catch((error: unknown) => {
+      if (!stop.signal.aborted) setState((last) => ({ ...last, error: messageOf(error) }));
+    });
     return () => stop.abort();
-  }, [path]);
+  }, [path, live]);
   return state;
 }

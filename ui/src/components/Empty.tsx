@@ -6,7 +6,7 @@ export function Empty({ title, action, children }: PropsWithChildren<{ title: st
   return (
     <Card sx={{ px: 3, py: 5, display: "grid", justifyItems: "center", gap: 0.5, textAlign: "center" }}>
       <Typography sx={{ fontWeight: 600 }}>{title}</Typography>
-      <Typography variant="body2" color="textSecondary" sx={{ maxWidth: 520, mb: action ? 1.5 : 0 }}>
+      <Typography variant="body2" color="textSecondary" sx={{ maxWidth: 560, textWrap: "balance", mb: action ? 1.5 : 0 }}>
         {children}
       </Typography>
       {action}

@@ -15,7 +15,11 @@ export function Field({ onChange, code, ...props }: Props) {
       slotProps={{
         select: { native: true },
         inputLabel: { shrink: true },
-        htmlInput: { spellCheck: false, step: props.type === "number" ? "any" : undefined, sx: code ? { fontFamily: monospace, fontSize: 13 } : undefined },
+        htmlInput: {
+          spellCheck: false,
+          step: props.type === "number" ? "any" : undefined,
+          sx: code ? { fontFamily: monospace, fontSize: 13 } : undefined,
+        },
       }}
       {...props}
     />

@@ -20,7 +20,14 @@ export function FormDialog({ title, submit, danger, secondary, onSubmit, onClose
     action.run(() => Promise.resolve().then(onSubmit).then(onClose));
   };
   return (
-    <Dialog open fullWidth maxWidth={danger ? "xs" : "sm"} onClose={(_, reason) => { if (danger || reason !== "backdropClick") onClose(); }}>
+    <Dialog
+      open
+      fullWidth
+      maxWidth={danger ? "xs" : "sm"}
+      onClose={(_, reason) => {
+        if (danger || reason !== "backdropClick") onClose();
+      }}
+    >
       <Stack component="form" onSubmit={send} sx={{ minHeight: 0 }}>
         <DialogTitle sx={{ pb: 1, overflowWrap: "anywhere" }}>{title}</DialogTitle>
         <DialogContent>

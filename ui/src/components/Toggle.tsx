@@ -13,7 +13,14 @@ export function Toggle({ label, hint, value, disabled, onChange }: Props) {
     <FormControlLabel
       disabled={disabled}
       sx={{ m: 0, gap: 1 }}
-      control={<Switch size="small" checked={value} onChange={(_, on) => onChange(on)} slotProps={{ input: { role: "switch", "aria-label": label } }} />}
+      control={
+        <Switch
+          size="small"
+          checked={value}
+          onChange={(_, on) => onChange(on)}
+          slotProps={{ input: { role: "switch", "aria-label": label } }}
+        />
+      }
       label={
         <>
           {label}

@@ -1,4 +1,4 @@
-import { createTheme, type Theme } from "@mui/material";
+import { alpha, createTheme, type Theme } from "@mui/material";
 
 const light = {
   primary: { main: "#1d63ed" },
@@ -28,6 +28,8 @@ export function browserTheme(mode: "light" | "dark"): Theme {
     shape: { borderRadius: 6 },
     typography: {
       fontFamily: 'Roboto, system-ui, -apple-system, "Segoe UI", sans-serif',
+      // A ligature would join the two hyphens of a command's option.
+      allVariants: { fontVariantLigatures: "none" },
       h3: { fontSize: 20, fontWeight: 600 },
       h4: { fontSize: 16, fontWeight: 600 },
       body1: { fontSize: 14 },
@@ -42,6 +44,11 @@ export function browserTheme(mode: "light" | "dark"): Theme {
       MuiButton: {
         defaultProps: { disableElevation: true, variant: "contained" },
         styleOverrides: { root: { whiteSpace: "nowrap", "&.Mui-focusVisible": { outlineOffset: 2 } } },
+      },
+      MuiAlert: {
+        styleOverrides: {
+          root: ({ theme, ownerState: { severity = "success" } }) => ({ background: alpha(theme.palette[severity].main, 0.1) }),
+        },
       },
       MuiPaper: { styleOverrides: { root: { backgroundImage: "none" } } },
       MuiLink: { defaultProps: { underline: "hover" } },

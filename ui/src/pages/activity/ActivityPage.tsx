@@ -1,5 +1,6 @@
 import { Button, Stack, Typography } from "@mui/material";
 import { useState } from "react";
+import { useConnection } from "../../api/connection";
 import type { AuditPage } from "../../api/types.gen";
 import { useResource } from "../../api/useResource";
 import { Empty } from "../../components/Empty";
@@ -15,6 +16,7 @@ export function ActivityPage() {
   const [cursors, setCursors] = useState<string[]>([]);
   const query = Object.entries({ ...filter, before: cursors.at(-1) ?? "", limit: "50" }).filter(([, value]) => value);
   const log = useResource<AuditPage>(`/audit?${new URLSearchParams(query).toString()}`, "audit");
+  const live = useConnection().state === "live" && cursors.length === 0;
   const next = log.data?.next;
   const turn = (to: string[]) => {
     setCursors(to);
@@ -30,7 +32,11 @@ export function ActivityPage() {
     <Empty title="No activity yet">Each call that an assistant makes shows here as it happens, whether it was allowed or refused.</Empty>
   );
   return (
-    <Section title="Activity" hint="Every call by an assistant, newest first. Secrets are masked." actions={cursors.length === 0 && <Status tone="good">Live</Status>}>
+    <Section
+      title="Activity"
+      hint="Every call by an assistant, newest first. Secrets are masked."
+      actions={live && <Status tone="good">Live</Status>}
+    >
       <Filters value={filter} onChange={narrow} />
       <Loaded resource={log}>{({ entries }) => (entries.length > 0 ? <Entries entries={entries} /> : empty)}</Loaded>
       {(next !== undefined || cursors.length > 0) && (

@@ -42,7 +42,7 @@ function EntryRow({ entry }: { entry: AuditEntry }) {
         </Call>
         {entry.error && (
           <Typography variant="body2" color={entry.outcome === "refused" ? "error" : "textSecondary"}>
-            {entry.error}
+            {entry.error.replace(/^refused: /, "")}
           </Typography>
         )}
       </TableCell>

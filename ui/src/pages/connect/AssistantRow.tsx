@@ -18,7 +18,9 @@ export function AssistantRow({ assistant }: { assistant: Assistant }) {
       variant={method === "PUT" ? "outlined" : "text"}
       aria-label={`${verb} ${title}`}
       loading={action.busy}
-      onClick={() => action.run(async () => setNotes((await change<Connected>("connect", method, route`/assistants/${assistant.client}`)).notes))}
+      onClick={() =>
+        action.run(async () => setNotes((await change<Connected>("connect", method, route`/assistants/${assistant.client}`)).notes))
+      }
       sx={{ width: 104 }}
     >
       {verb}
@@ -27,7 +29,11 @@ export function AssistantRow({ assistant }: { assistant: Assistant }) {
   return (
     <Row aria-label={title}>
       <Summary title={title}>{assistant.path}</Summary>
-      {connected ? <Status tone={problem ? "warn" : "good"}>Connected</Status> : <Status tone="idle">{found ? "Not connected" : "Not found"}</Status>}
+      {connected ? (
+        <Status tone={problem ? "warn" : "good"}>Connected</Status>
+      ) : (
+        <Status tone="idle">{found ? "Not connected" : "Not found"}</Status>
+      )}
       {connected && problem && button("Repair", "PUT")}
       {connected ? button("Disconnect", "DELETE") : button("Connect", "PUT")}
       <Warnings>{[problem, problem && fix]}</Warnings>

@@ -12,7 +12,9 @@ export function Running({ assistants }: { assistants: RunningAssistant[] }) {
     <Rows label="Running assistants">
       {assistants.map(({ id, client, pid, startedAt, sessions, otherConfig, problem }) => (
         <Row key={id}>
-          <Summary title={client || "Unnamed assistant"}>{facts(`Since ${moment(startedAt)}`, `process ${pid}`, sessions > 0 && count(sessions, "open session"))}</Summary>
+          <Summary title={client || "Unnamed assistant"}>
+            {facts(`Since ${moment(startedAt)}`, `process ${pid}`, sessions > 0 && count(sessions, "open session"))}
+          </Summary>
           <Status tone={problem ? "warn" : "good"}>Running</Status>
           <Warnings>{[problem, otherConfig && `It uses ${otherConfig}, so the settings on this page do not apply to it.`]}</Warnings>
         </Row>

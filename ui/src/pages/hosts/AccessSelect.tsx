@@ -4,7 +4,13 @@ import type { Access, Level } from "../../api/types.gen";
 import { FormDialog } from "../../components/FormDialog";
 import { capitalized } from "../../format";
 
-const gist: Record<Access, string> = { off: "hidden", read: "look only", operate: "start and stop", shell: "run commands", full: "everything" };
+const gist: Record<Access, string> = {
+  off: "hidden",
+  read: "look only",
+  operate: "start and stop",
+  shell: "run commands",
+  full: "everything",
+};
 
 interface Props {
   host: string;
@@ -37,12 +43,22 @@ export function AccessSelect({ host, levels, value, onChange }: Props) {
       >
         {levels.map(({ access, adds }, rank) => (
           <MenuItem key={access} value={access} sx={{ maxWidth: 380, whiteSpace: "normal" }}>
-            <ListItemText primary={capitalized(access)} secondary={rank > 1 ? `Also ${adds}` : capitalized(adds)} slotProps={{ primary: { fontWeight: 600 } }} />
+            <ListItemText
+              primary={capitalized(access)}
+              secondary={rank > 1 ? `Also ${adds.replace("shellIn", "the shell patterns")}` : capitalized(adds)}
+              slotProps={{ primary: { fontWeight: 600 } }}
+            />
           </MenuItem>
         ))}
       </Select>
       {asking && (
-        <FormDialog danger title={`Give full access to ${host}?`} submit="Give full access" onSubmit={() => onChange("full")} onClose={() => setAsking(false)}>
+        <FormDialog
+          danger
+          title={`Give full access to ${host}?`}
+          submit="Give full access"
+          onSubmit={() => onChange("full")}
+          onClose={() => setAsking(false)}
+        >
           Assistants will be able to start any container, and run commands in any that is not protected. That amounts to root on this host.
         </FormDialog>
       )}

@@ -33,12 +33,20 @@ export function HostSettings({ host, onClose }: { host: Host; onClose: () => voi
 
   if (resetting) {
     return (
-      <FormDialog key="reset" danger title={`Reset ${host.name}?`} submit="Reset" onSubmit={() => change("hosts", "POST", `${path}/reset`)} onClose={onClose}>
+      <FormDialog
+        key="reset"
+        danger
+        title={`Reset ${host.name}?`}
+        submit="Reset"
+        onSubmit={() => change("hosts", "POST", `${path}/reset`)}
+        onClose={onClose}
+      >
         Its access returns to the default, which may be higher than now. Protected containers and all other settings are cleared.
       </FormDialog>
     );
   }
-  const inherited = host.inheritedProtect.length > 0 ? ` Also protected, under another name of this engine: ${host.inheritedProtect.join(", ")}.` : "";
+  const inherited =
+    host.inheritedProtect.length > 0 ? ` Also protected, under another name of this engine: ${host.inheritedProtect.join(", ")}.` : "";
   const reset = (
     <Button variant="text" onClick={() => setResetting(true)}>
       Reset to defaults
@@ -48,15 +56,37 @@ export function HostSettings({ host, onClose }: { host: Host; onClose: () => voi
     <FormDialog title={`Settings for ${host.name}`} submit="Save" secondary={reset} onSubmit={save} onClose={onClose}>
       <Toggle label="Default host" hint="Reads that name no host go here." disabled={initial.default} {...bind("default")} />
       <Toggle label="Ask for confirmation" hint="The assistant asks you before each change or shell command." {...bind("confirm")} />
-      <Field code multiline minRows={2} label="Protected containers" placeholder="postgres*" helperText={`One pattern per line. No assistant can change or enter these.${inherited}`} {...bind("protect")} />
-      <Field code multiline minRows={2} label="Shell patterns" placeholder="worker-*" helperText="One per line. Shell access covers these containers as well as PHP projects." {...bind("shellIn")} />
+      <Field
+        code
+        multiline
+        minRows={2}
+        label="Protected containers"
+        placeholder="postgres*"
+        helperText={`One pattern per line. No assistant can change or enter these.${inherited}`}
+        {...bind("protect")}
+      />
+      <Field
+        code
+        multiline
+        minRows={2}
+        label="Shell patterns"
+        placeholder="worker-*"
+        helperText="One per line. Shell access covers these containers as well as PHP projects."
+        {...bind("shellIn")}
+      />
       {host.ssh && (
         <Pair>
           <Field label="SSH identity file" placeholder="From your SSH config" {...bind("identityFile")} />
           <Field label="Docker command" placeholder="docker" {...bind("dockerCommand")} />
         </Pair>
       )}
-      <Field type="number" label="Timeout in seconds" placeholder="5" helperText="How long to wait for a host that does not answer." {...bind("timeout")} />
+      <Field
+        type="number"
+        label="Timeout in seconds"
+        placeholder="5"
+        helperText="How long to wait for a host that does not answer."
+        {...bind("timeout")}
+      />
     </FormDialog>
   );
 }

@@ -24,7 +24,9 @@ export function HostsPage() {
     >
       <Loaded resource={list}>
         {({ hosts, levels, warnings }) => {
-          const shown = hosts.filter((host) => `${host.name} ${host.endpoint}`.toLowerCase().includes(filter.toLowerCase()));
+          const shown = hosts
+            .filter((host) => `${host.name} ${host.endpoint}`.toLowerCase().includes(filter.toLowerCase()))
+            .sort((a, b) => Number(b.default) - Number(a.default));
           return (
             <>
               <Warnings>{warnings}</Warnings>

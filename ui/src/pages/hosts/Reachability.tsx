@@ -11,12 +11,15 @@ const states: Record<HostState, [Tone, string]> = {
 };
 
 function engine({ version = "", containers, running }: HostStatus): string {
-  return facts(`Engine ${version.replace(/\+.*/, "")}`, containers ? `${running} of ${count(containers, "container")} up` : "no containers");
+  return facts(
+    `Engine ${version.replace(/\+.*/, "")}`,
+    containers ? `${running} of ${count(containers, "container")} up` : "no containers",
+  );
 }
 
 export function Reachability({ status }: { status: HostStatus }) {
   const [tone, label] = states[status.state];
-  const detail = status.state === "up" ? engine(status) : status.problem;
+  const detail = status.state === "up" ? engine(status) : capitalized(status.problem ?? "");
   return (
     <Box sx={{ width: 280 }}>
       <Status tone={tone}>{label}</Status>
@@ -32,7 +35,7 @@ export function TestResult({ status, onClose }: { status: HostStatus; onClose: (
   return (
     <Alert severity={up ? "success" : "error"} onClose={onClose} sx={{ width: "100%", overflowWrap: "anywhere" }}>
       <AlertTitle sx={{ fontSize: "inherit", fontWeight: 600 }}>{up ? "Connected" : capitalized(status.problem ?? "")}</AlertTitle>
-      {up ? engine(status) : status.fix}
+      {up ? engine(status) : capitalized(status.fix ?? "")}
     </Alert>
   );
 }

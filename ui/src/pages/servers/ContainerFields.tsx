@@ -12,7 +12,14 @@ export function ContainerFields({ form, initial, bind }: Form<Draft>) {
   const hosts = useResource<HostList>("/hosts", "hosts").data?.hosts.filter((host) => host.access !== "off") ?? [];
   return (
     <>
-      <Field code multiline label="Command" placeholder="@modelcontextprotocol/server-github" helperText="An npm package or a command, with arguments. Leave it empty to use the image's own." {...bind("command")} />
+      <Field
+        code
+        multiline
+        label="Command"
+        placeholder="@modelcontextprotocol/server-github"
+        helperText="An npm package or a command, with arguments. Leave it empty to use the image's own."
+        {...bind("command")}
+      />
       <Pair>
         <Field label="Image" placeholder="node:20-slim" {...bind("image")} />
         <Field label="Host" {...bind("host")}>
@@ -34,13 +41,22 @@ export function ContainerFields({ form, initial, bind }: Form<Draft>) {
           </>
         )}
       </Pair>
-      {form.transport !== "stdio" && <Toggle label="Keep running" hint="Assistants share one container, which outlives their connections." {...bind("keepRunning")} />}
+      {form.transport !== "stdio" && (
+        <Toggle label="Keep running" hint="Assistants share one container, which outlives their connections." {...bind("keepRunning")} />
+      )}
       <details>
         <Box component="summary" sx={{ cursor: "pointer", fontWeight: 600 }}>
           Mounts, network and limits
         </Box>
         <Stack sx={{ gap: 2.5, mt: 2.5 }}>
-          <Field code multiline label="Mounts" placeholder="/srv/docs:/docs:ro" helperText="One per line: a volume, or a path on the server's host." {...bind("mounts")} />
+          <Field
+            code
+            multiline
+            label="Mounts"
+            placeholder="/srv/docs:/docs:ro"
+            helperText="One per line: a volume, or a path on the server's host."
+            {...bind("mounts")}
+          />
           <Pair>
             <Field label="Network" placeholder="Default, or none" {...bind("network")} />
             <Field label="User" placeholder="Automatic" {...bind("user")} />

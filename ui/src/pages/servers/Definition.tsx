@@ -11,17 +11,25 @@ export function Definition({ server }: { server: Server }) {
   const code = (text?: string) => text && <Code>{text}</Code>;
   const rows = {
     Status: <ServerStatus server={server} />,
-    Container: server.status,
+    Container: server.status !== server.state && server.status,
     "Runs on": facts(server.host, server.image),
     URL: code(server.url),
     Command: code(joinWords(server.command)),
-    Transport: facts(server.transport, server.port !== undefined && `port ${server.port}`, server.path, server.keepRunning && "keeps running"),
+    Transport: facts(
+      server.transport,
+      server.port !== undefined && `port ${server.port}`,
+      server.path,
+      server.keepRunning && "keeps running",
+    ),
     Environment: code(server.env?.map(({ name }) => name).join(", ")),
     Headers: code(server.headers?.map(({ name }) => name).join(", ")),
     Mounts: code(server.mounts?.join(", ")),
   };
   return (
-    <Card component="dl" sx={{ m: 0, p: 2, display: "grid", gridTemplateColumns: "110px minmax(0, 1fr)", alignItems: "baseline", gap: 1, fontSize: 13 }}>
+    <Card
+      component="dl"
+      sx={{ m: 0, p: 2, display: "grid", gridTemplateColumns: "110px minmax(0, 1fr)", alignItems: "baseline", gap: 1, fontSize: 13 }}
+    >
       {Object.entries(rows)
         .filter(([, value]) => value)
         .map(([label, value]) => (

@@ -9,6 +9,8 @@ interface Props {
 }
 
 export function SecretsField({ saved, ...props }: Props) {
-  const help = saved ? "A name alone keeps its stored value; delete the line to remove it." : "Values are stored privately and never shown again.";
+  const help = saved
+    ? "A name alone keeps its stored value; delete the line to remove it."
+    : "Values are stored privately and never shown again.";
   return <Field code multiline minRows={2} maxRows={10} helperText={`One KEY=value per line. ${help}`} {...props} />;
 }

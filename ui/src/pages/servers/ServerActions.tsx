@@ -32,7 +32,13 @@ export function ServerActions({ server, path, onDeleted }: Props) {
     <>
       <Toggle label="Enabled" value={enabled.value} onChange={enabled.set} />
       {!server.url && (
-        <Button variant="outlined" disabled={server.state === "not running"} loading={stop.busy} sx={{ ml: 1 }} onClick={() => stop.run(() => change("servers", "POST", `${path}/stop`))}>
+        <Button
+          variant="outlined"
+          disabled={server.state === "not running"}
+          loading={stop.busy}
+          sx={{ ml: 1 }}
+          onClick={() => stop.run(() => change("servers", "POST", `${path}/stop`))}
+        >
           Stop
         </Button>
       )}

@@ -38,13 +38,17 @@ export function ServersPage() {
         {({ servers }) =>
           servers.length === 0 ? (
             <Empty title="No servers yet">
-              Add one from an npm package, an image or a URL. To take over those that an assistant already has, run <Code>docker mcpops server import claude-desktop</Code>
+              Add one from an npm package, an image or a URL. To take over those that an assistant already has, run{" "}
+              <Code>docker mcpops server import claude-desktop</Code>
             </Empty>
           ) : (
             <Rows label="MCP servers">
               {servers.map((server) => (
                 <Row key={server.name} aria-label={server.name}>
-                  <Summary title={<Link href={`#/servers/${server.name}`}>{server.name}</Link>} tags={server.host && <Tag>{server.host}</Tag>}>
+                  <Summary
+                    title={<Link href={`#/servers/${server.name}`}>{server.name}</Link>}
+                    tags={server.host && <Tag>{server.host}</Tag>}
+                  >
                     {server.description || server.url || joinWords(server.command) || server.image}
                   </Summary>
                   <Box sx={{ width: 60, fontSize: 13, color: "text.secondary" }}>{server.transport}</Box>

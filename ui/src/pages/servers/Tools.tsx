@@ -10,7 +10,12 @@ import { ToolList } from "./ToolList";
 import { useTest } from "./useTest";
 
 function passed({ server, version, tools, prompts, resources }: ServerReport): string {
-  return facts(`Connected to ${server} ${version}`, count(tools.length, "tool"), prompts > 0 && count(prompts, "prompt"), resources > 0 && count(resources, "resource"));
+  return facts(
+    `Connected to ${server} ${version}`,
+    count(tools.length, "tool"),
+    prompts > 0 && count(prompts, "prompt"),
+    resources > 0 && count(resources, "resource"),
+  );
 }
 
 export function Tools({ server, path }: { server: Server; path: string }) {
@@ -38,7 +43,9 @@ export function Tools({ server, path }: { server: Server; path: string }) {
           report.tools.length > 0 ? (
             <ToolList server={server} path={path} tools={report.tools} />
           ) : (
-            <Empty title={report.known ? "This server has no tools" : "Its tools are not known yet"}>Test Connection starts the server and asks it what it offers.</Empty>
+            <Empty title={report.known ? "This server has no tools" : "Its tools are not known yet"}>
+              Test Connection starts the server and asks it what it offers.
+            </Empty>
           )
         }
       </Loaded>

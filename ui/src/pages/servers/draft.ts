@@ -42,7 +42,8 @@ function valueChanges(field: string, before: string, after: string): [set: strin
     .filter((line) => !line.startsWith("#"))
     .map((line) => line.replace(/^([\w-]+)(?::\s+|\s+=\s*)/, "$1="));
   const known = lines(before).map(nameOf);
-  if (given.some((line) => !line.includes("=") && !known.includes(line))) throw new Error(`${field}: a line has no value. Write each as KEY=value.`);
+  if (given.some((line) => !line.includes("=") && !known.includes(line)))
+    throw new Error(`${field}: a line has no value. Write each as KEY=value.`);
   return [without(given, lines(before)), without(known, given.map(nameOf))];
 }
 

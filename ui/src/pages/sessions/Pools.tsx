@@ -8,7 +8,10 @@ const pollMs = 3000;
 function Load({ pool: { pool, php, workers, busy, queued, maxChildren } }: { pool: Pool }) {
   const limit = maxChildren ?? workers;
   const share = Math.min((busy ?? 0) / Math.max(limit, 1), 1);
-  const text = facts(busy === undefined ? count(workers, "worker") : `${busy} of ${limit} busy`, Boolean(queued) && `${queued ?? 0} queued`);
+  const text = facts(
+    busy === undefined ? count(workers, "worker") : `${busy} of ${limit} busy`,
+    Boolean(queued) && `${queued ?? 0} queued`,
+  );
   const color = share === 1 ? "error" : share >= 0.75 ? "warning" : "primary";
   return (
     <div>
@@ -21,7 +24,14 @@ function Load({ pool: { pool, php, workers, busy, queued, maxChildren } }: { poo
         </Typography>
       </Stack>
       {busy !== undefined && (
-        <LinearProgress variant="determinate" value={share * 100} color={color} aria-label={`Load of pool ${pool}`} aria-valuetext={text} sx={{ height: 6, borderRadius: 3, bgcolor: "divider" }} />
+        <LinearProgress
+          variant="determinate"
+          value={share * 100}
+          color={color}
+          aria-label={`Load of pool ${pool}`}
+          aria-valuetext={text}
+          sx={{ height: 6, borderRadius: 3, bgcolor: "divider" }}
+        />
       )}
     </div>
   );

@@ -28,7 +28,8 @@ export function ProjectRow({ host, project }: { host: Host; project: Project }) 
       </Summary>
       <Box sx={{ width: 320 }}>
         {allowsShell(host) ? (
-          <Pools path={path} />
+          // FPM has no pools to read while it reloads.
+          !reload.busy && <Pools path={path} />
         ) : (
           <Typography variant="body2" color="textSecondary">
             Pool load needs Shell access to {host.name}.
@@ -36,10 +37,22 @@ export function ProjectRow({ host, project }: { host: Host; project: Project }) 
         )}
       </Box>
       <Stack direction="row">
-        <Button variant="text" aria-label={`Reload PHP-FPM in ${container}`} disabled={host.access === "read"} loading={reload.busy} onClick={runReload}>
+        <Button
+          variant="text"
+          aria-label={`Reload PHP-FPM in ${container}`}
+          disabled={host.access === "read"}
+          loading={reload.busy}
+          onClick={runReload}
+        >
           Reload
         </Button>
-        <Button variant="text" aria-label={`Open shell in ${container}`} disabled={!allowsShell(host)} loading={open.busy} onClick={() => open.run(() => openSession({ host: host.name, container }))}>
+        <Button
+          variant="text"
+          aria-label={`Open shell in ${container}`}
+          disabled={!allowsShell(host)}
+          loading={open.busy}
+          onClick={() => open.run(() => openSession({ host: host.name, container }))}
+        >
           Open shell
         </Button>
       </Stack>

@@ -28,7 +28,11 @@ export function Projects({ hosts }: { hosts: Host[] }) {
   // Each host adds its rows as it answers, so only the document knows whether there are any.
   return (
     <>
-      <Box sx={{ "&:has(li) > div, &:not(:has(li)) > ul, &:has([aria-busy]) > .none, &:not(:has([aria-busy])) > .looking": { display: "none" } }}>
+      <Box
+        sx={{
+          "&:has(li) > div, &:not(:has(li)) > ul, &:has([aria-busy]) > .none, &:not(:has([aria-busy])) > .looking": { display: "none" },
+        }}
+      >
         <Rows label="PHP projects">
           {inState("up").map((host) => (
             <HostProjects key={host.name} host={host} />

@@ -18,7 +18,7 @@ export function Prompt({ path, running }: { path: string; running: boolean }) {
     event.preventDefault();
     if (!running && !text.trim()) return;
     if (!running) setHistory([...history.filter((command) => command !== text), text]);
-    const body: RunRequest | ContinueRequest = running ? { input: `${text}\n`, timeoutMs } : { command: text, timeoutMs };
+    const body: RunRequest | ContinueRequest = running ? { input: `${text}\n`, timeoutMs } : { command: text, tty: true, timeoutMs };
     setText("");
     action.run(() => change("sessions", "POST", `${path}/${running ? "continue" : "run"}`, body));
   };
@@ -31,7 +31,14 @@ export function Prompt({ path, running }: { path: string; running: boolean }) {
   return (
     <>
       <Stack component="form" direction="row" onSubmit={submit} sx={{ gap: 1 }}>
-        <Field code autoFocus label={running ? "Input for the running command" : "Command"} value={text} onChange={setText} onKeyDown={recall} />
+        <Field
+          code
+          autoFocus
+          label={running ? "Input for the running command" : "Command"}
+          value={text}
+          onChange={setText}
+          onKeyDown={recall}
+        />
         <Button type="submit" variant="outlined">
           {running ? "Send" : "Run"}
         </Button>

@@ -33,10 +33,20 @@ export function SessionRow({ session, expanded, onExpand }: Props) {
         <Button variant="text" aria-label={`Watch session in ${container}`} disabled={expanded} onClick={onExpand}>
           Watch
         </Button>
-        <Button variant="text" aria-label={`Interrupt session in ${container}`} disabled={!running} onClick={() => action.run(() => change("sessions", "POST", `${path}/interrupt`))}>
+        <Button
+          variant="text"
+          aria-label={`Interrupt session in ${container}`}
+          disabled={!running}
+          onClick={() => action.run(() => change("sessions", "POST", `${path}/interrupt`))}
+        >
           Interrupt
         </Button>
-        <Button variant="text" color="error" aria-label={`Close session in ${container}`} onClick={() => action.run(() => change("sessions", "DELETE", path))}>
+        <Button
+          variant="text"
+          color="error"
+          aria-label={`Close session in ${container}`}
+          onClick={() => action.run(() => change("sessions", "DELETE", path))}
+        >
           Close
         </Button>
       </Stack>

@@ -36,11 +36,18 @@ export function SessionsPage() {
                 {shown ? (
                   <Rows label="Open sessions">
                     {sessions.map((session) => (
-                      <SessionRow key={session.sessionId} session={session} expanded={session === shown} onExpand={() => go("sessions", session.sessionId)} />
+                      <SessionRow
+                        key={session.sessionId}
+                        session={session}
+                        expanded={session === shown}
+                        onExpand={() => go("sessions", session.sessionId)}
+                      />
                     ))}
                   </Rows>
                 ) : (
-                  <Empty title="No open sessions">When an assistant opens a shell in a container, you can watch it here, interrupt it or close it.</Empty>
+                  <Empty title="No open sessions">
+                    When an assistant opens a shell in a container, you can watch it here, interrupt it or close it.
+                  </Empty>
                 )}
               </>
             );
