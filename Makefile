@@ -1,5 +1,5 @@
 VERSION := $(or $(VERSION),$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
-BINARY := bin/docker-mcpops$(shell go env GOEXE)
+BINARY := bin/docker-mcpops$(shell go env GOEXE 2>/dev/null)
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 IMAGE ?= mcpops
 
