@@ -5,7 +5,8 @@ import typescript from "typescript-eslint";
 const nodeGlobals = ["Buffer", "URL", "__dirname", "clearInterval", "clearTimeout", "console", "process", "setInterval", "setTimeout"];
 
 export default defineConfig(
-  globalIgnores(["bin", "**/dist"]),
+  // The page has its own configuration.
+  globalIgnores(["bin", "**/dist", "ui"]),
   js.configs.recommended,
   {
     files: ["**/*.{ts,tsx}"],

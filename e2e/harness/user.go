@@ -67,6 +67,13 @@ func NewBareUser(t testing.TB) *User {
 	return u
 }
 
+// For returns the same user, reporting failures to a subtest.
+func (u *User) For(t testing.TB) *User {
+	other := *u
+	other.t = t
+	return &other
+}
+
 // Context creates a Docker context. The endpoint may go on with ",ca=FILE" and the like.
 func (u *User) Context(name, endpoint string) {
 	u.t.Helper()
