@@ -3,14 +3,12 @@
 package browser
 
 import (
-	"bufio"
 	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 	"testing"
 
 	"gotest.tools/v3/assert"
@@ -47,19 +45,8 @@ func Built(t *testing.T) string {
 func Page(t *testing.T, u *harness.User) *Tab {
 	t.Helper()
 	Built(t)
-	ui := u.Command("docker", "mcpops", "ui", "--no-open", "--json")
-	stdout, err := ui.StdoutPipe()
-	assert.NilError(t, err)
-	ui.Stderr = t.Output()
-	assert.NilError(t, ui.Start())
-	t.Cleanup(func() {
-		_ = ui.Process.Signal(syscall.SIGTERM)
-		_ = ui.Wait()
-	})
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	assert.NilError(t, err)
-	launch := harness.JSON[struct{ URL, Token string }](t, line)
-	return open(t, u, launch.URL+"/#token="+launch.Token)
+	ui := u.UI()
+	return open(t, u, ui.URL+"/#token="+ui.Token)
 }
 
 // Extension installs the page and the host binary in a folder, as Desktop does, and opens the page from its files.
