@@ -211,7 +211,7 @@ func TestAPIServers(t *testing.T) {
 	h.Has(t, ui.Stream("POST "+path+"/test")(`"report"`), "demo__echo")
 
 	for _, unchanged := range []string{"KEY", "KEY="} {
-		shown += ui.Expect(200, "PATCH "+path, `{"tools":["echo"],"env":["`+unchanged+`"]}`)
+		h.Lacks(t, ui.Expect(200, "PATCH "+path, `{"tools":["echo"],"env":["`+unchanged+`"]}`), secret)
 	}
 	ui.Expect(422, "PATCH "+path, `{"env":["KEY=***REDACTED***"]}`)
 	ui.Expect(422, "PATCH "+path, `{"tools":[]}`)

@@ -39,19 +39,19 @@ func snapshot[T any](value T, err error) string {
 
 func (s *Site) lookAtServers() string {
 	list, err := s.listServers(nil)
-	look := snapshot(list, err)
+	look := []string{snapshot(list, err)}
 	for _, server := range list.Servers {
-		look += snapshot(s.cachedReport(server.Name))
+		look = append(look, snapshot(s.cachedReport(server.Name)))
 	}
-	return look
+	return fmt.Sprint(look)
 }
 
 // lookAtConnections does not read the assistants' files, which can be megabytes.
 func (s *Site) lookAtConnections() string {
-	look := snapshot(s.running(), nil) + monitor.Stamp(install.Path(s.source.DockerDir))
+	look := []string{snapshot(s.running(), nil), monitor.Stamp(install.Path(s.source.DockerDir))}
 	for _, client := range assistant.Clients() {
 		path, _ := client.Path(false) // A file that has no path has no stamp.
-		look += fmt.Sprintln(client.Found(), monitor.Stamp(path))
+		look = append(look, fmt.Sprint(client.Found(), monitor.Stamp(path)))
 	}
-	return look
+	return fmt.Sprint(look)
 }

@@ -25,8 +25,22 @@ import (
 func TestTypeScript(t *testing.T) {
 	g := generator{t: t, declared: map[string]string{}}
 	for _, response := range []any{
-		Failure{}, Grant{}, Launch{}, Changed{}, HostList{}, ProjectList{}, PoolList{}, Notice{}, SessionList{},
-		RunResult{}, Chunk{}, ServerList{}, TestStep{}, AuditPage{}, Connections{}, Connected{},
+		Failure{},
+		Grant{},
+		Launch{},
+		Changed{},
+		HostList{},
+		ProjectList{},
+		PoolList{},
+		Notice{},
+		SessionList{},
+		RunResult{},
+		Chunk{},
+		ServerList{},
+		TestStep{},
+		AuditPage{},
+		Connections{},
+		Connected{},
 	} {
 		g.name(reflect.TypeOf(response))
 	}

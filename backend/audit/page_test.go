@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -51,10 +52,10 @@ func TestPageFilters(t *testing.T) {
 		q.Limit = 10
 		page, _, err := log.Page(q)
 		assert.NilError(t, err)
-		got := ""
+		var got strings.Builder
 		for _, e := range page {
-			got += e.Tool + " "
+			got.WriteString(e.Tool + " ")
 		}
-		assert.Equal(t, got, want, "%+v", q)
+		assert.Equal(t, got.String(), want, "%+v", q)
 	}
 }

@@ -295,6 +295,7 @@ export interface ServerReport {
   bytes: number;
   prompts: number;
   resources: number;
+  missing?: string[];
   tools: ToolReport[];
 }
 
