@@ -12,6 +12,7 @@ const (
 	triageToolset     = "triage"
 	shellToolset      = "shell"
 	phpToolset        = "php"
+	deployToolset     = "deploy"
 	hostedToolset     = "hosted"
 )
 
