@@ -28,8 +28,6 @@ export function browserTheme(mode: "light" | "dark"): Theme {
     shape: { borderRadius: 6 },
     typography: {
       fontFamily: 'Roboto, system-ui, -apple-system, "Segoe UI", sans-serif',
-      // A ligature would join the two hyphens of a command's option.
-      allVariants: { fontVariantLigatures: "none" },
       h3: { fontSize: 20, fontWeight: 600 },
       h4: { fontSize: 16, fontWeight: 600 },
       body1: { fontSize: 14 },

@@ -2,6 +2,7 @@ import { styled, TableCell, TableRow, Typography } from "@mui/material";
 import { memo } from "react";
 import type { AuditEntry } from "../../api/types.gen";
 import { Code } from "../../components/Code";
+import { Message } from "../../components/Message";
 import { Status } from "../../components/Status";
 import { duration, moment } from "../../format";
 import { outcomes } from "./outcomes";
@@ -42,7 +43,7 @@ function EntryRow({ entry }: { entry: AuditEntry }) {
         </Call>
         {entry.error && (
           <Typography variant="body2" color={entry.outcome === "refused" ? "error" : "textSecondary"}>
-            {entry.error.replace(/^refused: /, "")}
+            <Message>{entry.error.replace(/^refused: /, "")}</Message>
           </Typography>
         )}
       </TableCell>

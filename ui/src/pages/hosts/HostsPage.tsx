@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useDeferredValue, useState } from "react";
 import type { HostList } from "../../api/types.gen";
 import { useResource } from "../../api/useResource";
 import { Code } from "../../components/Code";
@@ -10,12 +10,14 @@ import { Section } from "../../components/Section";
 import { Warnings } from "../../components/Warnings";
 import { HostRow } from "./HostRow";
 
-const fewHosts = 8;
+const screenful = 10;
 
 export function HostsPage() {
   const list = useResource<HostList>("/hosts", "hosts");
   const [filter, setFilter] = useState("");
-  const searchable = filter !== "" || (list.data?.hosts.length ?? 0) > fewHosts;
+  const searchable = filter !== "" || (list.data?.hosts.length ?? 0) > screenful;
+  // The first screenful is painted before the rest is rendered.
+  const limit = useDeferredValue(list.data ? Infinity : screenful);
   return (
     <Section
       title="Hosts"
@@ -26,7 +28,8 @@ export function HostsPage() {
         {({ hosts, levels, warnings }) => {
           const shown = hosts
             .filter((host) => `${host.name} ${host.endpoint}`.toLowerCase().includes(filter.toLowerCase()))
-            .sort((a, b) => Number(b.default) - Number(a.default));
+            .sort((a, b) => Number(b.default) - Number(a.default))
+            .slice(0, limit);
           return (
             <>
               <Warnings>{warnings}</Warnings>

@@ -1,5 +1,6 @@
 import { Alert, AlertTitle, Box, Typography } from "@mui/material";
 import type { HostState, HostStatus } from "../../api/types.gen";
+import { Message } from "../../components/Message";
 import { Status, type Tone } from "../../components/Status";
 import { capitalized, count, facts } from "../../format";
 
@@ -35,7 +36,7 @@ export function TestResult({ status, onClose }: { status: HostStatus; onClose: (
   return (
     <Alert severity={up ? "success" : "error"} onClose={onClose} sx={{ width: "100%", overflowWrap: "anywhere" }}>
       <AlertTitle sx={{ fontSize: "inherit", fontWeight: 600 }}>{up ? "Connected" : capitalized(status.problem ?? "")}</AlertTitle>
-      {up ? engine(status) : capitalized(status.fix ?? "")}
+      {up ? engine(status) : <Message>{capitalized(status.fix ?? "")}</Message>}
     </Alert>
   );
 }
