@@ -1,8 +1,11 @@
 package logs
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -11,8 +14,7 @@ const (
 	// maxGroups bounds the groups of each level, so that noise cannot crowd out an error.
 	maxGroups = 1000
 	// groupLine is how much of a line a group keeps, and compares.
-	groupLine   = 600
-	cutMarkRoom = 80
+	groupLine = 600
 )
 
 // Group is the messages of a log that differ only in numbers, ids and times.
@@ -24,6 +26,9 @@ type Group struct {
 	Stderr      bool
 	Count       int
 	First, Last time.Time
+
+	// order counts the messages up to its newest.
+	order int
 }
 
 // Digest is a log made short.
@@ -32,6 +37,8 @@ type Digest struct {
 	Groups []*Group
 	// Lines counts what was read, and Ungrouped the messages of kinds past the limit.
 	Lines, Ungrouped int
+	// Partial is set if the window's tail left out earlier lines of its time range.
+	Partial bool
 }
 
 // Summarise groups a window of a log; with a pattern, which needs a window with no tail,
@@ -42,43 +49,35 @@ func Summarise(ctx context.Context, src Source, window Window, pattern *Pattern)
 		return Digest{}, err
 	}
 	defer body.Close()
-	g := &grouper{groups: map[string]*Group{}, order: map[*Group]int{}, pattern: pattern}
+	g := &grouper{pattern: pattern}
+	for level := range g.groups {
+		g.groups[level] = map[string]*Group{}
+	}
 	scanner := NewScanner(body, src.TTY, src.Masker)
-	// A tail can start inside a line, after the name of a secret. Whether it did is known only at
-	// the end, so its lines wait here.
-	var waiting []Line
-	whole := window.Tail < 0
 	for scanner.Scan() {
 		line := scanner.Line()
 		if line.Time.Before(window.Since) || !window.Until.IsZero() && line.Time.After(window.Until) {
 			continue
 		}
-		if whole {
-			g.add(line)
-			continue
-		}
-		line.Text, line.Dropped, line.Overwritten = appendCut(nil, line, groupLine-cutMarkRoom, 0), 0, nil
-		waiting = append(waiting, line)
+		line.MayBeFragment = line.MayBeFragment && window.Tail >= 0
+		g.add(line)
 	}
-	for _, line := range waiting {
-		if !line.MayBeFragment || scanner.Entries() < window.Tail {
-			g.add(line)
-		}
-	}
-	return g.finish(), scanner.Err()
+	g.digest.Partial = window.Tail >= 0 && scanner.Entries() >= window.Tail
+	return g.finish(!g.digest.Partial && scanner.Err() == nil), scanner.Err()
 }
 
 type grouper struct {
 	pattern *Pattern
 	digest  Digest
-	groups  map[string]*Group
-	order   map[*Group]int
-	kinds   [Fatal + 1]int
+	groups  [Fatal + 1]map[string]*Group
 	// open is the unfinished message of stdout and of stderr, and matched whether the pattern is in it.
 	open    [2]*message
 	matched [2]bool
-	closed  int
-	key     []byte
+	// doubtful are the first messages of a tail, which can start inside a line, after the name of a
+	// secret. Whether it did is known only at the end.
+	doubtful []*message
+	closed   int
+	key      []byte
 }
 
 func (g *grouper) add(line Line) {
@@ -94,12 +93,13 @@ func (g *grouper) add(line Line) {
 	}
 	if r := g.open[stream]; r != nil && r.continues(text, line.Time) {
 		r.add(text, line.Time)
+		r.doubtful = r.doubtful || line.MayBeFragment
 		g.matched[stream] = g.matched[stream] || matched
 		return
 	}
 	g.close(stream)
 	r := &message{head: text, stderr: line.Stderr, time: line.Time, last: line.Time, python: strings.HasPrefix(text, "Traceback (most recent call last)")}
-	r.level = func() Level { return LevelOf(text) }
+	r.level, r.doubtful = LevelOf(text), line.MayBeFragment
 	g.open[stream], g.matched[stream] = r, matched
 }
 
@@ -108,35 +108,65 @@ func (g *grouper) close(stream int) {
 	if g.open[stream] = nil; r == nil || !g.matched[stream] {
 		return
 	}
-	// A 500 differs from a 200 only in a number.
-	g.key = appendShape(append(g.key[:0], byte(stream), byte(httpStatus(r.head)/100)), r.head)
-	group := g.groups[string(g.key)]
-	if group == nil {
-		level := r.level()
-		if len(r.trace) > 0 {
-			level = max(level, Warning)
-		}
-		if g.kinds[level]++; g.kinds[level] > maxGroups {
-			g.digest.Ungrouped++
-			return
-		}
-		group = &Group{Level: level, Stderr: r.stderr, First: r.time}
-		g.groups[string(g.key)] = group
-		g.digest.Groups = append(g.digest.Groups, group)
-	}
 	g.closed++
-	group.Text, group.Trace, group.Last, group.Count, g.order[group] = r.head, r.traceLines(), r.time, group.Count+1, g.closed
+	if r.order = g.closed; !r.doubtful {
+		g.count(r)
+	} else if len(g.doubtful) < maxGroups {
+		g.doubtful = append(g.doubtful, r)
+	}
 }
 
-func (g *grouper) finish() Digest {
+func (g *grouper) count(r *message) {
+	level := r.level
+	if len(r.trace) > 0 {
+		level = max(level, Warning)
+	}
+	// A 404 differs from a 200 only in a number.
+	g.key = appendShape(strconv.AppendBool(append(g.key[:0], byte(httpStatus(r.head)/100)), r.stderr), r.head)
+	groups := g.groups[level]
+	group := groups[string(g.key)]
+	if group == nil {
+		if len(groups) == maxGroups {
+			g.forgetOlderHalf(groups)
+		}
+		group = &Group{Level: level, Stderr: r.stderr, First: r.time}
+		groups[string(g.key)] = group
+	}
+	if group.Count++; r.time.Before(group.First) {
+		group.First = r.time
+	}
+	if r.order > group.order {
+		group.Text, group.Trace, group.Last, group.order = r.head, r.traceLines(), r.time, r.order
+	}
+}
+
+// forgetOlderHalf makes room, since the end of a log is what explains the present.
+func (g *grouper) forgetOlderHalf(groups map[string]*Group) {
+	orders := make([]int, 0, len(groups))
+	for _, group := range groups {
+		orders = append(orders, group.order)
+	}
+	slices.Sort(orders)
+	for key, group := range groups {
+		if group.order < orders[len(orders)/2] {
+			g.digest.Ungrouped += group.Count
+			delete(groups, key)
+		}
+	}
+}
+
+func (g *grouper) finish(fromTheStart bool) Digest {
 	g.close(0)
 	g.close(1)
-	slices.SortFunc(g.digest.Groups, func(a, b *Group) int {
-		if by := a.Last.Compare(b.Last); by != 0 {
-			return by
+	if fromTheStart {
+		for _, r := range g.doubtful {
+			g.count(r)
 		}
-		return g.order[a] - g.order[b]
-	})
+	}
+	for _, groups := range g.groups {
+		g.digest.Groups = slices.AppendSeq(g.digest.Groups, maps.Values(groups))
+	}
+	slices.SortFunc(g.digest.Groups, func(a, b *Group) int { return cmp.Or(a.Last.Compare(b.Last), a.order-b.order) })
 	return g.digest
 }
 

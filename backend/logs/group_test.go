@@ -25,12 +25,15 @@ func TestLevelOf(t *testing.T) {
 	for want, lines := range map[Level][]string{
 		Info: {
 			"INFO sync done, 3 errors ignored", `{"level":"info","msg":"retry failed once"}`, "0 errors, 0 failed", "error_log = /dev/stderr", "ready error=nil",
+			`{"level":30,"msg":"retry failed"}`, "I0102 12:00:00 sync failed", `{"s":"I","msg":"failed"}`, "Tests: 9, Failures: 0, Errors: 0", "opened error.log", "run with --fail-fast",
 			`10.0.0.1 - - "GET /ERROR/no-space-left HTTP/1.1" 404 512`, "[02-Jan-2027 12:00:00] NOTICE: ready to handle connections",
 		},
 		Warning: {"WARNING: [pool www] server reached pm.max_children setting (5)", "2027/01/02 [warn] 1#1: low on memory"},
 		Error: {
 			`"GET /cart HTTP/1.1" 502 0`, "level=error msg=boom", "sh: app: not found", "TypeError: x is undefined", "connect ECONNREFUSED 10.0.0.2:5432",
-			"exec /app: exec format error", "DATABASE_URL must be set", "production.ERROR: SQLSTATE[HY000]",
+			"exec /app: exec format error", "DATABASE_URL must be set",
+			`{"level":50,"msg":"boom"}`, "E0102 12:00:00 boom", "ERRO[0000] boom", "[php:error] boom", "DEBUG=1 but the key is missing", `{"path":"/a","status":503}`,
+			"production.ERROR: SQLSTATE[HY000]",
 		},
 		Fatal: {
 			"panic: nil map", "FATAL:  password authentication failed", "Segmentation fault (core dumped)", "nginx: [emerg] unknown directive",
@@ -79,6 +82,34 @@ func TestATraceStaysWithItsError(t *testing.T) {
 		assert.Equal(t, strings.Contains(strings.Join(g.Frames(2), ""), "Caused by"), strings.HasPrefix(head, "java"))
 	}
 	assert.Equal(t, len(digest(t, "  starting", "  listening", "  ready").Groups), 3)
+}
+
+func TestTheEndOfALogOutlastsOlderKinds(t *testing.T) {
+	var lines []string
+	for i := range 3 * maxGroups {
+		lines = append(lines, fmt.Sprintf("ERROR for %c%c%c", 'g'+i%20, 'g'+i/20%20, 'g'+i/400))
+	}
+	d := digest(t, append(lines, "ERROR giving up")...)
+	assert.Equal(t, d.Groups[len(d.Groups)-1].Text, "ERROR giving up")
+	assert.Assert(t, len(d.Groups) <= maxGroups)
+	assert.Equal(t, len(d.Groups)+d.Ungrouped, d.Lines)
+}
+
+func TestTheFirstLineOfAFullTailIsLeftOut(t *testing.T) {
+	d, err := Summarise(t.Context(), source("", false, stdout("password=", "rest of a secret", "ready")), Window{Tail: 2}, nil)
+	assert.NilError(t, err)
+	assert.Assert(t, d.Partial && len(d.Groups) == 1 && d.Groups[0].Text == "ready", "%+v", d)
+}
+
+func BenchmarkGroupingDifferentLines(b *testing.B) {
+	g := &grouper{groups: [...]map[string]*Group{{}, {}, {}, {}}}
+	line := []byte("2027-01-02T12:00:00Z worker handled a visit by ____ to the shop, and could not find the basket of it")
+	name := line[strings.IndexByte(string(line), '_'):]
+	b.SetBytes(int64(len(line)))
+	for i := 0; b.Loop(); i++ {
+		name[0], name[1], name[2], name[3] = byte('g'+i%20), byte('g'+i/20%20), byte('g'+i/400%20), byte('g'+i/8000%20)
+		g.add(Line{Text: line})
+	}
 }
 
 func TestNoiseCannotCrowdOutAnError(t *testing.T) {

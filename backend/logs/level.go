@@ -1,10 +1,9 @@
 package logs
 
 import (
-	"regexp"
-	"strconv"
+	"iter"
+	"slices"
 	"strings"
-	"sync"
 )
 
 // Level is how bad a line sounds.
@@ -18,79 +17,156 @@ const (
 	Fatal
 )
 
-type levelPatterns struct{ request, status, stated, fatal, failure, harmless *regexp.Regexp }
-
-var levels = sync.OnceValue(func() levelPatterns {
-	return levelPatterns{
-		request: regexp.MustCompile(`\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /\S*(?: HTTP/[\d.]+)?"? ([1-5]\d\d)\b`),
-		status:  regexp.MustCompile(`(?i)\bstatus(?:_?code)?"?[=:] ?"?([1-5]\d\d)\b`),
-		// A level is stated in capitals, in brackets, as a field, or before a colon.
-		stated: regexp.MustCompile(`\b(TRACE|DEBUG|DBG|INFO|INF|NOTICE|LOG|WARN|WARNING|WRN|ERROR|ERR|SEVERE|CRIT|CRITICAL|ALERT|EMERG|FATAL|FTL|PANIC)\b` +
-			`|(?i:(?:\[(?:\w+:)?|\b(?:level|lvl|severity|level_name)"?[=:] ?"?)(trace|debug|info|notice|note|system|warn|warning|error|crit|critical|alert|emerg|fatal|panic)\b` +
-			`|(?:^|\s)(debug|info|notice|warn|warning|deprecated|error|fatal|panic):)`),
-		fatal: regexp.MustCompile(`(?i)\b(?:fatal|parse) error\b|\bsegmentation fault\b|\bsegfault\b|\bcore dumped\b|\bpanicked at\b|\buncaught\b|\bunhandled (?:exception|rejection)|^Traceback \(|^Exception in thread|^Killed$`),
-		failure: regexp.MustCompile(`(?i)\berrors?\b|\w(?:error|exception)\b|\bexception\b|\bfail(?:ed|ure|s)?\b|\b(?:cannot|can't|could ?not|couldn't|unable to)\b|\b(?:denied|refused|missing|invalid|aborted|aborting|unreachable)\b` +
-			`|\bnot (?:found|set|permitted|defined)\b|\bno such\b|\btimed out\b|\bout of memory\b|\bno space left\b|\bquota exceeded\b|\balready in use\b|\bread-only file system\b|\btoo many\b|\bis required\b|\bmust be\b|\bbad address\b|(?-i:\bE(?:CONN\w+|NOENT|ACCES|NOSPC|NOMEM|ADDRINUSE|NOTFOUND|TIMEDOUT)\b)`),
-		harmless: regexp.MustCompile(`(?i)\b(?:0|no|zero|without) (?:errors?|failures?|failed)\b|\b(?:errors?|failures?|failed)"?[=:] ?(?:0\b|nil|null|none|false|<nil>|""|\[\])|\berror[._-]\w+|[/_-]errors?\b`),
+// LevelOf judges a line. What the line says of itself outranks the words in it, so that
+// "INFO 0 errors" and a request for /error.png raise no alarm. It runs for every line of a
+// log, so it looks up words: regular expressions take many times as long.
+func LevelOf(line string) Level {
+	// PHP-FPM passes on its workers' messages as notices and warnings of its own.
+	line = unwrap(line)
+	lower := lowerASCII(line)
+	stated, at := statedLevel(line, lower)
+	switch status := httpStatus(line); {
+	case status >= 500:
+		return Error
+	case status > 0 && (at < 0 || strings.Contains(line[:at], " /")):
+		return Info
+	case at < 0:
+		return soundOf(line, lower)
+	case stated == Error:
+		return max(Error, soundOf(line, lower))
+	case strings.HasPrefix(line[at:], "LOG:  could not"):
+		// PostgreSQL reports its own troubles, a full disk among them, at this level.
+		return Warning
+	default:
+		return stated
 	}
-})
+}
+
+// lowerASCII keeps every byte in its place, which strings.ToLower does not.
+func lowerASCII(line string) string {
+	lower := []byte(line)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] = c | 0x20
+		}
+	}
+	return string(lower)
+}
+
+// words yields the words of a line in lower case, with their places.
+func words(lower string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i := 0; i < len(lower); i++ {
+			start := i
+			for i < len(lower) && ('a' <= lower[i] && lower[i] <= 'z' || isDigit(lower[i]) || lower[i] == '_') {
+				i++
+			}
+			if i > start && !yield(start, lower[start:i]) {
+				return
+			}
+		}
+	}
+}
+
+// statedLevel returns the first level that a line gives in capitals, in brackets, as a field or
+// before a colon, and its place. That is -1 if there is none.
+func statedLevel(line, lower string) (Level, int) {
+	var previous string
+	for at, word := range words(lower) {
+		before, after := line[:at], line[at+len(word):]
+		// MongoDB's field is "s".
+		field := previous == "level" || previous == "lvl" || previous == "severity" || previous == "level_name" || previous == "levelname" || strings.HasSuffix(before, `"s":"`)
+		previous = word
+		if field && strings.ContainsAny(before[max(0, at-3):], "=:") {
+			if level, ok := levelCoded(word); ok {
+				return level, at
+			}
+		} else {
+			field = false
+		}
+		// Kubernetes' klog starts a line with a letter and the date: E0102.
+		if at == 0 && len(word) == 5 && line[0] < 'a' && strings.Trim(word[1:], "0123456789") == "" && strings.HasPrefix(after, " ") {
+			if level, ok := levelCoded(word[:1]); ok {
+				return level, at
+			}
+		}
+		level, ok := levelNamed(word)
+		if !ok {
+			continue
+		}
+		capitals := !strings.ContainsFunc(line[at:at+len(word)], func(r rune) bool { return r >= 'a' })
+		bracketed := strings.HasPrefix(after, "]") && (strings.HasSuffix(before, "[") || strings.HasSuffix(before, ":"))
+		labelled := strings.HasPrefix(after, ":") && (at == 0 || line[at-1] == ' ') && word != "log" && word != "system" && word != "trace" && !denied(lower, at, word)
+		if field || bracketed || labelled || capitals && !strings.HasPrefix(after, "=") {
+			return level, at
+		}
+	}
+	return Info, -1
+}
+
+func levelNamed(word string) (Level, bool) {
+	switch word {
+	case "trace", "debug", "dbg", "debu", "info", "inf", "notice", "note", "system", "log":
+		return Info, true
+	case "warn", "warning", "wrn", "deprecated":
+		return Warning, true
+	case "error", "err", "erro", "severe":
+		return Error, true
+	case "crit", "critical", "alert", "emerg", "fatal", "fata", "ftl", "panic":
+		return Fatal, true
+	default:
+		return Info, false
+	}
+}
+
+// levelCoded reads the numbers of pino and bunyan, and the letters of klog and MongoDB.
+func levelCoded(word string) (Level, bool) {
+	switch word {
+	case "10", "20", "30", "i":
+		return Info, true
+	case "40", "w":
+		return Warning, true
+	case "50", "e":
+		return Error, true
+	case "60", "f":
+		return Fatal, true
+	default:
+		return Info, false
+	}
+}
 
 // httpStatus returns the status in a line of an access log, or 0.
 func httpStatus(line string) int {
-	var match []string
-	// The expressions are far slower than these searches, and most lines need neither.
-	if strings.Contains(line, " /") {
-		match = levels().request.FindStringSubmatch(line)
+	if before, rest, ok := strings.Cut(line, " /"); ok && endsWithAny(before, "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS") {
+		if _, rest, _ = strings.Cut(rest, " "); strings.HasPrefix(rest, "HTTP/") {
+			_, rest, _ = strings.Cut(rest, " ")
+		}
+		if status := leadingStatus(rest); status > 0 {
+			return status
+		}
 	}
-	if match == nil && strings.Contains(line, "tatus") && strings.Contains(line, "/") {
-		match = levels().status.FindStringSubmatch(line)
+	if _, rest, ok := strings.Cut(line, "tatus"); ok && strings.Contains(line, "/") {
+		rest = strings.TrimPrefix(strings.TrimPrefix(rest, "_code"), "Code")
+		if rest = strings.TrimPrefix(rest, `"`); startsWithAny(rest, "=", ":") {
+			return leadingStatus(strings.TrimLeft(rest[1:], `" `))
+		}
 	}
-	if match == nil {
+	return 0
+}
+
+func leadingStatus(text string) (status int) {
+	if len(text)-len(strings.TrimLeft(text, "0123456789")) != 3 || text[0] > '5' {
 		return 0
 	}
-	status, _ := strconv.Atoi(match[1])
-	return status
+	return int(text[0]-'0')*100 + int(text[1]-'0')*10 + int(text[2]-'0')
 }
 
-// LevelOf judges a line. What the line says of itself outranks the words in it, so that
-// "INFO 0 errors" and a request for /error.png raise no alarm.
-func LevelOf(line string) Level {
-	patterns := levels()
-	// PHP-FPM passes on its workers' messages as notices and warnings of its own.
-	line = unwrap(line)
-	stated := patterns.stated.FindStringSubmatch(line)
-	status := httpStatus(line)
-	switch {
-	case status >= 500:
-		return Error
-	case status > 0 && (stated == nil || strings.Contains(line[:strings.Index(line, stated[0])], " /")):
-		return Info
-	case stated != nil:
-		level := levelNamed(strings.ToLower(stated[1] + stated[2] + stated[3]))
-		if level == Error && patterns.fatal.MatchString(line) {
-			return Fatal
-		}
-		return level
-	case patterns.fatal.MatchString(line):
-		return Fatal
-	case patterns.failure.MatchString(patterns.harmless.ReplaceAllString(line, "")):
-		return Error
-	default:
-		return Info
-	}
+func startsWithAny(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-func levelNamed(word string) Level {
-	switch word {
-	case "warn", "warning", "wrn", "deprecated":
-		return Warning
-	case "error", "err", "severe":
-		return Error
-	case "crit", "critical", "alert", "emerg", "fatal", "ftl", "panic":
-		return Fatal
-	default:
-		return Info
-	}
+func endsWithAny(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
 }
 
 // unwrap returns a PHP worker's own words from a line of PHP-FPM's log.

@@ -48,7 +48,7 @@ func (q *selection) renderGroups(sources []Source, excerpts []*excerpt) string {
 		ungrouped += s.Count
 	}
 	if ungrouped > 0 {
-		head += fmt.Sprintf("[truncated: %d messages of other kinds, none graver than these; narrow with grep or since]\n", ungrouped)
+		head += fmt.Sprintf("[truncated: %d messages of older or milder kinds; narrow with grep or since]\n", ungrouped)
 	}
 	all = all[:kept]
 	slices.SortStableFunc(all, func(a, b shown) int { return a.Last.Compare(b.Last) })

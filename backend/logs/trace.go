@@ -16,12 +16,13 @@ const (
 
 // message is a line, and the stack trace that follows it.
 type message struct {
-	head   string
-	stderr bool
-	time   time.Time
-	last   time.Time
-	// level is worked out only when needed, since that is slow.
-	level func() Level
+	head     string
+	stderr   bool
+	time     time.Time
+	last     time.Time
+	level    Level
+	order    int
+	doubtful bool
 
 	trace   []string
 	skipped int
@@ -37,9 +38,7 @@ func (r *message) continues(line string, at time.Time) bool {
 	line = unwrap(line)
 	text := strings.TrimLeft(line, " \t")
 	indented := len(text) < len(line)
-	starts := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(text, p) })
-	}
+	starts := func(prefixes ...string) bool { return startsWithAny(text, prefixes...) }
 	switch {
 	case r.python:
 		return true
@@ -51,7 +50,11 @@ func (r *message) continues(line string, at time.Time) bool {
 		return indented || starts("goroutine ", "created by ", "[signal ", "exit status") || strings.HasSuffix(text, ")") && !strings.Contains(text[:strings.IndexAny(text, "()")], " ")
 	default:
 		// Some programs indent all that they print, so that alone makes no trace.
-		return (indented || text == "}" || starts("DETAIL:", "HINT:")) && r.level() >= Error && LevelOf(text) != Fatal && !levels().stated.MatchString(text)
+		if r.level < Error || !indented && text != "}" && !starts("DETAIL:", "HINT:") {
+			return false
+		}
+		_, stated := statedLevel(text, lowerASCII(text))
+		return stated < 0 && LevelOf(text) != Fatal
 	}
 }
 
@@ -60,7 +63,7 @@ func (r *message) add(line string, at time.Time) {
 	if r.python && line == strings.TrimLeft(line, " \t") {
 		// Python names the error last, and it is what tells one traceback from another.
 		r.head, r.python = line, false
-		r.level = func() Level { return Fatal }
+		r.level = Fatal
 		return
 	}
 	if r.trace = append(r.trace, strings.TrimSpace(unwrap(line))); len(r.trace) <= traceHead+traceTail {

@@ -21,6 +21,20 @@ type patient struct {
 	findings []Finding
 }
 
+// admit examines a container, and adds what the rules leave open to what could not be read.
+func admit(f *Facts) patient {
+	p := patient{Facts: f}
+	for _, finding := range Examine(f) {
+		if finding.Unknown != "" {
+			f.Gaps = append(f.Gaps, finding.Unknown)
+		}
+		if finding.Summary != "" {
+			p.findings = append(p.findings, finding)
+		}
+	}
+	return p
+}
+
 func (p patient) severity() Severity {
 	if len(p.findings) == 0 {
 		return Note
@@ -88,7 +102,7 @@ func examineHost(ctx context.Context, t *gate.Target, s containers.Selector) (re
 	for _, f := range view.gather(ctx, subjects, others, wholeHost) {
 		// A cut through a secret would keep the masker from knowing it, so these go first.
 		f.mask(t.Masker())
-		patients = append(patients, patient{f, Examine(f)})
+		patients = append(patients, admit(f))
 	}
 	if err := ctx.Err(); err != nil {
 		return report{}, err

@@ -11,6 +11,9 @@ import (
 	"mcpops/backend/logs"
 )
 
+// A run shorter than briefest proves nothing, and crashes further apart than slowest are no loop.
+const briefest, slowest = 3 * time.Second, 30 * time.Minute
+
 // Facts are all that the rules know of a container.
 type Facts struct {
 	*engine.Container
@@ -20,11 +23,17 @@ type Facts struct {
 	Events []engine.Event
 	// Log is a digest of the recent log.
 	Log []*logs.Group
+	// LogRead is set if the log was read without an error, and LogTail to the count of its last lines if there were more.
+	LogRead bool
+	LogTail int
+	// Remembered is the time of the engine's oldest event.
+	Remembered time.Time
 	// Usage is nil unless the container runs and has a limit.
 	Usage *engine.Stats
-	// Neighbours are the host's containers, and Siblings the others of the same Compose project.
+	// Neighbours are the host's containers, and Siblings the others of the same Compose project,
+	// whose logs may be unread.
 	Neighbours []engine.Summary
-	Siblings   []*engine.Container
+	Siblings   []*Facts
 	// ImageArch and HostArch are set when a program would not execute.
 	ImageArch, HostArch string
 	// Gaps are what could not be read.
@@ -71,17 +80,24 @@ type crash struct {
 // crashes returns those in the engine's memory, oldest first.
 func (f *Facts) crashes() []crash {
 	var crashes []crash
-	var started time.Time
-	var asked, oom bool
+	var started, asked time.Time
+	var oom bool
 	for _, e := range f.Events {
+		last := len(crashes) - 1
+		diedThisRun := last >= 0 && crashes[last].at.After(started)
 		switch {
 		case e.Action == "start":
-			started, asked, oom = e.Time, false, false
-		case e.Action == "kill":
-			asked = true
+			started, asked, oom = e.Time, time.Time{}, false
+		case endsRun(e):
+			asked = e.Time
+		case e.Action == "stop" && diedThisRun:
+			// An image can name any signal to be stopped by.
+			crashes = crashes[:last]
+		case e.Action == "oom" && diedThisRun:
+			crashes[last].oom = true
 		case e.Action == "oom":
 			oom = true
-		case e.Action == "die" && !asked:
+		case e.Action == "die" && e.Time.Sub(asked) > time.Minute:
 			c := crash{at: e.Time, oom: oom}
 			c.exitCode, _ = strconv.Atoi(e.Attributes["exitCode"])
 			if !started.IsZero() {
@@ -93,6 +109,12 @@ func (f *Facts) crashes() []crash {
 	return crashes
 }
 
+// endedByItself reports whether the engine saw the last run end with no request to stop.
+func (f *Facts) endedByItself() bool {
+	crashes := f.crashes()
+	return len(crashes) > 0 && !crashes[len(crashes)-1].at.Before(f.State.StartedAt) && !f.requestedStop()
+}
+
 // looping reports whether the container is in a crash loop, rather than past one.
 func (f *Facts) looping() bool {
 	if f.is("restarting") {
@@ -101,15 +123,17 @@ func (f *Facts) looping() bool {
 	if !f.is("running") || f.State.Restarts < 2 {
 		return false
 	}
-	// It is past it once it has lasted twice as long as its earlier runs did.
+	// It is past it once it has lasted twice as long as its latest runs did. The run before the
+	// first crash says nothing of the loop.
+	const latest = 3
 	var longest time.Duration
-	for _, c := range f.crashes() {
+	crashes := f.crashes()
+	for _, c := range crashes[max(0, len(crashes)-min(latest, f.State.Restarts-1)):] {
 		longest = max(longest, c.ran)
 	}
 	if longest == 0 {
 		longest = f.State.StartedAt.Sub(f.Created) / time.Duration(f.State.Restarts)
 	}
-	const briefest, slowest = 3 * time.Second, 30 * time.Minute
 	return longest < slowest && f.uptime() < max(briefest, 2*longest)
 }
 

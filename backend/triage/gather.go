@@ -3,6 +3,7 @@ package triage
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -19,11 +20,13 @@ import (
 // How much of a log is read. A failure's cause may lie far back, under noise; a container that
 // runs is judged by its last hour, and briefly when it is one of a whole host.
 const (
-	failedLines, runningLines, glanceLines = 50_000, 5_000, 300
+	failedLines, runningLines, glanceLines = 50_000, 20_000, 300
 	recent                                 = time.Hour
 	// longAgo is when a failure stops being news of a host.
 	longAgo    = 7 * 24 * time.Hour
-	logReaders = 16
+	logReaders = 32
+	// patience bounds the reading of a host's logs and stats. What is unread by then is reported as such.
+	patience = 20 * time.Second
 )
 
 // scene is what a host's containers have in common.
@@ -56,33 +59,43 @@ func survey(ctx context.Context, t *gate.Target) (*scene, error) {
 
 // gather returns the facts of the subjects. The others are the rest of their projects.
 func (s *scene) gather(ctx context.Context, subjects, others []*engine.Container, glance bool) []*Facts {
-	projects := map[string][]*engine.Container{}
-	for _, c := range slices.Concat(subjects, others) {
-		if project := c.Labels[compose.ProjectLabel]; project != "" {
-			projects[project] = append(projects[project], c)
-		}
-	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	events := map[string][]engine.Event{}
 	for _, e := range s.events {
 		events[e.ID] = append(events[e.ID], e)
 	}
-	all := make([]*Facts, len(subjects))
+	var all []*Facts
+	projects := map[string][]*Facts{}
+	for _, c := range slices.Concat(subjects, others) {
+		f := &Facts{Container: c, Now: s.info.Now, Events: events[c.ID], Neighbours: s.list}
+		if len(s.events) > 0 {
+			f.Remembered = s.events[0].Time
+		}
+		if all = append(all, f); c.Labels[compose.ProjectLabel] != "" {
+			projects[c.Labels[compose.ProjectLabel]] = append(projects[c.Labels[compose.ProjectLabel]], f)
+		}
+	}
+	for _, f := range all {
+		f.Siblings = slices.DeleteFunc(slices.Clone(projects[f.Labels[compose.ProjectLabel]]), func(other *Facts) bool { return other == f })
+	}
+	all = all[:len(subjects)]
 	slots := make(chan struct{}, logReaders)
 	var group sync.WaitGroup
-	for i, c := range subjects {
-		f := &Facts{Container: c, Now: s.info.Now, Events: events[c.ID], Neighbours: s.list}
-		f.Siblings = slices.DeleteFunc(slices.Clone(projects[c.Labels[compose.ProjectLabel]]), func(other *engine.Container) bool { return other == c })
-		all[i] = f
+	for _, f := range all {
 		group.Go(func() {
 			// The engine samples once a second for everyone who waits, so these do not queue.
 			var measuring sync.WaitGroup
 			var noUsage error
-			measuring.Go(func() { f.Usage, noUsage = s.usage(ctx, c) })
+			measuring.Go(func() { f.Usage, noUsage = s.usage(ctx, f.Container) })
 			slots <- struct{}{}
 			noLog := s.readLog(ctx, f, glance)
 			<-slots
 			measuring.Wait()
 			for what, err := range map[string]error{"log": noLog, "stats": noUsage, "events": s.noEvents} {
+				if errors.Is(err, context.DeadlineExceeded) {
+					err = fmt.Errorf("it took over %s", patience)
+				}
 				if err != nil && !engine.IsNotFound(err) {
 					f.Gaps = append(f.Gaps, "its "+what+" could not be read: "+err.Error())
 				}
@@ -102,7 +115,10 @@ func (s *scene) usage(ctx context.Context, c *engine.Container) (*engine.Stats, 
 	if errors.Is(err, engine.ErrNotRunning) {
 		return nil, nil
 	}
-	return &usage, err
+	if err != nil {
+		return nil, err
+	}
+	return &usage, nil
 }
 
 func (s *scene) readLog(ctx context.Context, f *Facts, glance bool) error {
@@ -111,7 +127,7 @@ func (s *scene) readLog(ctx context.Context, f *Facts, glance bool) error {
 	case f.looping():
 		// The run that has just begun may not have come to its error yet.
 		window.Since = f.Now.Add(-2 * recent)
-	case f.failing() && (!glance || !f.failedLongAgo()) && f.State.Error == "":
+	case f.State.Error == "" && f.failing() && (!glance || !f.failedLongAgo()), !glance && f.is("exited") && !f.failing() && !f.stoppedOnPurpose():
 		window.Since = f.State.StartedAt.Add(-time.Second)
 	case f.is("running"):
 		window.Since = slices.MaxFunc([]time.Time{f.State.StartedAt.Add(-time.Second), f.Now.Add(-recent)}, time.Time.Compare)
@@ -122,6 +138,9 @@ func (s *scene) readLog(ctx context.Context, f *Facts, glance bool) error {
 		return nil
 	}
 	digest, err := logs.Summarise(ctx, containers.LogSource(s.target, f.Container), window, nil)
+	if f.LogRead = err == nil; digest.Partial {
+		f.LogTail = window.Tail
+	}
 	if f.Log = digest.Groups; len(f.logged(execFailure)) > 0 {
 		f.HostArch = s.info.Arch
 		f.ImageArch, _ = s.target.Reader.ImageArch(ctx, f.ImageID) // The finding then says that it cannot tell.

@@ -8,22 +8,15 @@ import (
 	"strings"
 
 	"mcpops/backend/containers"
-	"mcpops/backend/logs"
-	"mcpops/backend/output"
 	"mcpops/backend/plain"
 	"mcpops/backend/redact"
 )
 
-// detail is how much evidence a finding shows.
-type detail struct{ groups, trace, width int }
-
-// details go from the most to the least. A report takes the first that fits its size.
-var details = []detail{{3, 11, 400}, {3, 5, 300}, {2, 3, 240}, {1, 2, 200}, {1, 0, 160}}
-
 const (
 	containerBytes, groupBytes = 2000, 4000
 	// mostNames bounds a list of containers on one line.
-	mostNames = 10
+	mostNames, namesWidth = 10, 300
+	gapWidth              = 160
 )
 
 type report struct {
@@ -31,37 +24,38 @@ type report struct {
 	severity Severity
 }
 
-func fit(size int, write func(*strings.Builder, detail)) string {
-	var b strings.Builder
-	for _, d := range details {
-		b.Reset()
-		if write(&b, d); b.Len() <= size {
-			break
-		}
+// allClear claims no more than was checked.
+func allClear(patients ...patient) string {
+	if slices.ContainsFunc(patients, func(p patient) bool { return len(p.Gaps) > 0 }) {
+		return "nothing wrong found in what could be checked"
 	}
-	return strings.TrimSuffix(b.String(), "\n")
+	return "nothing wrong found"
 }
 
 func containerReport(host string, p patient) report {
-	return report{severity: p.severity(), text: fit(containerBytes, func(b *strings.Builder, d detail) {
-		fmt.Fprintf(b, "%s on %s: %s", p.Name, host, containers.State(p.State))
-		if p.severity() == Note {
-			b.WriteString("; nothing wrong found")
-		}
-		b.WriteByte('\n')
-		for _, finding := range p.findings {
-			p.write(b, "", finding, d)
-		}
-		for _, gap := range p.Gaps {
-			fmt.Fprintf(b, "NOT CHECKED %s\n", clip(gap, d.width))
-		}
-	})}
+	head := fmt.Sprintf("%s on %s: %s", clip(p.Name, gapWidth), host, containers.State(p.State))
+	if p.severity() == Note {
+		head += "; " + allClear(p)
+	}
+	var entries []entry
+	for _, finding := range p.findings {
+		entries = append(entries, entry{p.Facts, "", finding})
+	}
+	foot := ""
+	for _, gap := range p.Gaps {
+		foot += "NOT CHECKED " + clip(gap, gapWidth) + "\n"
+	}
+	if p.LogTail > 0 {
+		foot += fmt.Sprintf("NOT CHECKED its log before the last %d lines; docker_get_logs group=true reads it all\n", p.LogTail)
+	}
+	return report{severity: p.severity(), text: fit(containerBytes, head+"\n", foot, entries)}
 }
 
 // groupReport gives the exceptions, each cause before what follows from it, and one line for the rest.
 func groupReport(title string, patients []patient, wholeHost bool) report {
 	causes := map[string]bool{}
-	var old, ill, well []patient
+	var ill, well []patient
+	var old []string
 	isNews := func(p patient) bool { return p.severity() > Note && (!wholeHost || !p.failedLongAgo()) }
 	for _, p := range patients {
 		if isNews(p) {
@@ -73,39 +67,57 @@ func groupReport(title string, patients []patient, wholeHost bool) report {
 		case causes[p.Name], isNews(p):
 			ill = append(ill, p)
 		case p.severity() > Note:
-			old = append(old, p)
+			old = append(old, p.Name)
 		default:
 			well = append(well, p)
 		}
 	}
-	ill = causesFirst(ill)
 	r := report{}
-	for _, p := range ill {
+	var entries []entry
+	for _, p := range causesFirst(ill, causes) {
 		r.severity = max(r.severity, p.severity())
+		entries = append(entries, p.entries(causes[p.Name] && p.because() == "")...)
 	}
-	r.text = fit(groupBytes, func(b *strings.Builder, d detail) {
-		if len(ill) == 0 {
-			fmt.Fprintf(b, "%s: nothing wrong found; %s\n", title, census(well))
-		} else {
-			fmt.Fprintf(b, "%s: %d of %d containers need attention\n", title, len(ill), len(patients))
-		}
-		for _, p := range ill {
-			p.writeIn(b, causes[p.Name] && p.because() == "", d)
-		}
-		if len(ill) > 0 && len(well) > 0 {
-			fmt.Fprintf(b, "The other %d: %s\n", len(well), census(well))
-		}
-		if len(old) > 0 {
-			fmt.Fprintf(b, "Failed over a week ago: %s\n", names(old))
-		}
-		if unread := slices.DeleteFunc(slices.Clone(patients), func(p patient) bool { return len(p.Gaps) == 0 }); len(unread) > 0 {
-			fmt.Fprintf(b, "NOT CHECKED in full: %s; for the first, %s\n", names(unread), clip(unread[0].Gaps[0], d.width))
-		}
-	})
+	head, foot := fmt.Sprintf("%s: %d of %d containers need attention\n", title, len(ill), len(patients)), ""
+	switch {
+	case len(ill) == 0 && len(old) > 0:
+		head = fmt.Sprintf("%s: no recent failure found; %s\n", title, census(well))
+	case len(ill) == 0:
+		head = fmt.Sprintf("%s: %s; %s\n", title, allClear(patients...), census(well))
+	case len(well) > 0:
+		foot = fmt.Sprintf("The other %d: %s\n", len(well), census(well))
+	}
+	if len(old) > 0 {
+		foot += "Failed over a week ago: " + names(old) + "\n"
+	}
+	r.text = fit(groupBytes, head, foot+gaps(patients), entries)
 	return r
 }
 
-func (p patient) writeIn(b *strings.Builder, isRoot bool, d detail) {
+// gaps says what was not checked, a line for each kind.
+func gaps(patients []patient) (text string) {
+	const mostKinds = 4
+	whose := map[string][]string{}
+	for _, p := range patients {
+		for _, gap := range p.Gaps {
+			gap = clip(strings.ReplaceAll(gap, p.ID, "ID"), gapWidth)
+			whose[gap] = append(whose[gap], p.Name)
+		}
+		if p.LogTail > 0 {
+			gap := fmt.Sprintf("the log before its last %d lines", p.LogTail)
+			whose[gap] = append(whose[gap], p.Name)
+		}
+	}
+	for i, gap := range slices.Sorted(maps.Keys(whose)) {
+		if i == mostKinds {
+			return text + fmt.Sprintf("NOT CHECKED %d more things\n", len(whose)-i)
+		}
+		text += fmt.Sprintf("NOT CHECKED %s (%s)\n", gap, names(whose[gap]))
+	}
+	return text
+}
+
+func (p patient) entries(isRoot bool) (entries []entry) {
 	prefix := p.Name + ": "
 	if isRoot {
 		// That others need it is known; that this is all that ails them is not.
@@ -114,16 +126,24 @@ func (p patient) writeIn(b *strings.Builder, isRoot bool, d detail) {
 	for _, finding := range p.findings {
 		// A container that was stopped on purpose is listed only because others need it.
 		if finding.Severity == p.severity() || finding.Severity > Note {
-			p.write(b, prefix, finding, d)
+			entries = append(entries, entry{p.Facts, prefix, finding})
 			prefix = p.Name + ": "
 		}
 	}
+	return entries
 }
 
 // causesFirst orders by severity and recency, and then puts each container right after its cause.
-func causesFirst(ill []patient) []patient {
+func causesFirst(ill []patient, causes map[string]bool) []patient {
+	// Of equals, those in a chain go first: one fix there mends several.
+	rank := func(p patient) int {
+		if causes[p.Name] || p.because() != "" {
+			return 2*int(p.severity()) + 1
+		}
+		return 2 * int(p.severity())
+	}
 	slices.SortStableFunc(ill, func(a, b patient) int {
-		return cmp.Or(cmp.Compare(b.severity(), a.severity()), b.State.FinishedAt.Compare(a.State.FinishedAt))
+		return cmp.Or(rank(b)-rank(a), b.State.FinishedAt.Compare(a.State.FinishedAt))
 	})
 	var ordered []patient
 	placed := map[string]bool{}
@@ -142,33 +162,6 @@ func causesFirst(ill []patient) []patient {
 		place(p)
 	}
 	return ordered
-}
-
-func (p patient) write(b *strings.Builder, prefix string, finding Finding, d detail) {
-	fmt.Fprintf(b, "%s %s%s\n", [...]string{Note: "note", Warning: "WARN", Failure: "FAIL"}[finding.Severity], prefix, finding.Summary)
-	for _, evidence := range finding.Evidence {
-		fmt.Fprintf(b, "  %s\n", clip(evidence, d.width))
-	}
-	lines := slices.Clone(finding.Lines[:min(len(finding.Lines), d.groups)])
-	slices.SortStableFunc(lines, func(a, b *logs.Group) int { return a.Last.Compare(b.Last) })
-	for _, g := range lines {
-		fmt.Fprintf(b, "  %s %s\n", g.When(p.Now), clip(g.Text, d.width))
-		for _, frame := range g.Frames(d.trace) {
-			fmt.Fprintf(b, "    %s\n", clip(frame, d.width/2))
-		}
-	}
-	if finding.Next != "" {
-		fmt.Fprintf(b, "  next: %s\n", finding.Next)
-	}
-}
-
-func clip(text string, width int) string {
-	if text = plain.Line(text); len(text) <= width {
-		return text
-	}
-	// Errors tend to end with their cause.
-	tail := text[len(output.Head(text, len(text)-width/3)):]
-	return output.Head(text, width-len(tail)) + " … " + tail
 }
 
 // mask hides secrets in the facts that do not come from the log.
@@ -202,13 +195,14 @@ func census(well []patient) string {
 	return cmp.Or(strings.Join(parts, ", "), "no other containers")
 }
 
-func names(patients []patient) string {
-	var list []string
-	for _, p := range patients[:min(len(patients), mostNames)] {
-		list = append(list, p.Name)
+func names(all []string) string {
+	n := min(len(all), mostNames)
+	for n > 1 && len(strings.Join(all[:n], ", ")) > namesWidth {
+		n--
 	}
-	if more := len(patients) - mostNames; more > 0 {
-		list = append(list, fmt.Sprintf("and %d more", more))
+	list := clip(strings.Join(all[:n], ", "), namesWidth)
+	if n < len(all) {
+		list += fmt.Sprintf(" and %d more", len(all)-n)
 	}
-	return strings.Join(list, ", ")
+	return list
 }

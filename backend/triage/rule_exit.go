@@ -2,8 +2,11 @@ package triage
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	"mcpops/backend/logs"
 )
 
 // meaning gives an exit code with what is known of it.
@@ -25,7 +28,7 @@ func crashLoop(f *Facts) *Finding {
 	if !f.looping() {
 		return nil
 	}
-	summary := fmt.Sprintf("crash loop: restarted %d times since it was created %s ago", f.State.Restarts, brief(f.Now.Sub(f.Created)))
+	summary := fmt.Sprintf("crash loop: restarted %d times; it was created %s ago", f.State.Restarts, brief(f.Now.Sub(f.Created)))
 	code, known := f.State.ExitCode, f.is("restarting")
 	crashes := f.crashes()
 	if n := len(crashes); n > 0 {
@@ -35,12 +38,13 @@ func crashLoop(f *Facts) *Finding {
 			summary = fmt.Sprintf("crash loop: restarted %d times, lately about every %s", f.State.Restarts, brief(max(every, time.Second)))
 		}
 	}
-	finding := &Finding{Severity: Failure, Summary: summary, Lines: f.lastWords(), Next: "fix what the log reports; a restart will not help. More: docker_get_logs group=true"}
+	finding := &Finding{Severity: Failure, Summary: summary, Lines: f.lastWords(), Next: "fix what the log reports. More: docker_get_logs group=true"}
+	f.noteEmptyLog(finding)
 	if known {
 		finding.Summary += "; last " + meaning(code)
 	}
 	if known && code == 0 {
-		finding.Next = "its program ends at once and the restart policy starts it again: keep it in the foreground, or use restart: no for a job"
+		finding.Next = "its program ends and the restart policy starts it again: keep it in the foreground, or use restart: no for a job"
 	}
 	return finding
 }
@@ -48,46 +52,82 @@ func crashLoop(f *Facts) *Finding {
 func exited(f *Facts) *Finding {
 	s := f.State
 	if f.is("dead") {
-		return &Finding{Severity: Failure, Summary: "dead: the engine could not remove it", Next: "docker_rm force=true"}
+		return &Finding{Severity: Failure, Summary: "dead: the engine could not stop or remove it", Next: "docker_rm force=true"}
 	}
 	if !f.is("exited") || !f.failing() || s.Error != "" || f.killedForMemory() {
 		return nil
 	}
 	finding := &Finding{
-		Severity: Failure, Summary: fmt.Sprintf("failed %s ago with %s", brief(f.Now.Sub(s.FinishedAt)), meaning(s.ExitCode)),
+		Severity: Failure, Summary: fmt.Sprintf("exited %s ago with %s", brief(f.Now.Sub(s.FinishedAt)), meaning(s.ExitCode)),
 		Lines: f.lastWords(), Next: "fix what the log reports, then docker_start. More: docker_get_logs group=true",
 	}
 	if strings.HasPrefix(f.RestartPolicy, "on-failure") && s.Restarts > 0 {
 		finding.Summary = fmt.Sprintf("crash loop, given up after %d restarts: %s", s.Restarts, finding.Summary)
 	}
-	if len(finding.Lines) == 0 {
-		finding.Evidence, finding.Next = []string{"its log is empty"}, "docker_inspect shows its command"
+	f.noteEmptyLog(finding)
+	signalled := s.ExitCode == 137 || s.ExitCode == 143 || s.ExitCode == 130
+	switch {
+	case f.endedByItself():
+		if s.ExitCode == 137 || s.ExitCode == 143 {
+			finding.Summary += "; Docker recorded no request to stop it, and no OOM kill" + f.memoryLimitAside()
+			finding.Next = "look for the sender on the host: dmesg for the kernel's OOM killer, or a supervisor"
+		}
+	case signalled, f.saidGoodbye():
+		// This is how most stopped containers look once their events are forgotten.
+		finding.Severity, finding.Evidence, finding.Next = Note, nil, ""
+		finding.Summary += ", as is usual after docker stop"
+		finding.Lines = finding.Lines[:min(len(finding.Lines), 2)]
+		finding.Unknown = "who ended it: the engine's events no longer say"
+	default:
+		finding.Summary += "; the engine's events no longer say whether it was asked to stop"
 	}
-	if s.ExitCode != 137 && s.ExitCode != 143 && s.ExitCode != 130 {
-		return finding
-	}
-	finding.Summary = fmt.Sprintf("ended %s ago with %s, and was not killed for its memory limit", brief(f.Now.Sub(s.FinishedAt)), meaning(s.ExitCode))
-	if len(f.crashes()) > 0 && s.ExitCode != 130 {
-		finding.Summary += "; the signal did not come through Docker"
-		finding.Next = "look for the sender on the host: dmesg for the kernel's OOM killer, or a supervisor"
-		return finding
-	}
-	// This is how most stopped containers look once their events are forgotten.
-	finding.Severity, finding.Lines, finding.Evidence, finding.Next = Note, nil, nil, ""
-	finding.Summary += "; that is usual after docker stop, but the engine has no record of who sent the signal"
 	return finding
+}
+
+func (f *Facts) memoryLimitAside() string {
+	if f.Limits.Memory == 0 {
+		return ""
+	}
+	return " (" + f.memoryLimit() + ")"
+}
+
+// saidGoodbye reports whether the log ends with the receipt of a signal to stop, and no error after it.
+// "Shutting down" would not do: programs also say that when they give up.
+func (f *Facts) saidGoodbye() bool {
+	signal := compile(`(?i)\b(?:received|caught|got|handling)\b.*\b(?:sig(?:term|int|quit)|signal\W+(?:15|term)|shutdown (?:request|signal))|\bsig(?:term|int|quit)\W+received`)
+	for _, g := range slices.Backward(f.Log) {
+		if f.State.FinishedAt.Sub(g.Last) > time.Minute {
+			break
+		}
+		if said := signal.MatchString(g.Text); said || g.Level >= logs.Error {
+			return said
+		}
+	}
+	return false
+}
+
+func (f *Facts) noteEmptyLog(finding *Finding) {
+	if len(f.Log) > 0 {
+		return
+	}
+	if finding.Next = "docker_inspect shows its command"; f.LogRead {
+		finding.Evidence = []string{"it logged nothing"}
+	}
 }
 
 // atRest explains a container that is not working, where nothing is wrong with that.
 func atRest(f *Facts) *Finding {
 	ago := brief(f.Now.Sub(f.State.FinishedAt))
 	var summary string
+	var lines []*logs.Group
 	switch {
 	case f.failing():
 		return nil
+	case f.stoppedOnPurpose() && f.State.Restarts > 1:
+		summary = fmt.Sprintf("stopped on purpose %s ago, after its policy had restarted it %d times", ago, f.State.Restarts)
 	case f.stoppedOnPurpose():
 		summary = fmt.Sprintf("stopped on purpose %s ago", ago)
-	case f.is("exited") && len(f.crashes()) > 0:
+	case f.is("exited") && f.endedByItself():
 		summary = fmt.Sprintf("finished %s ago with exit code 0", ago)
 	case f.is("exited"):
 		summary = fmt.Sprintf("finished, or was stopped, %s ago with exit code 0", ago)
@@ -95,10 +135,22 @@ func atRest(f *Facts) *Finding {
 		summary = "created but never started"
 	case f.is("paused"):
 		summary = "paused, so it answers nothing until docker unpause"
+	case f.State.Restarts > 2 && f.uptime() < time.Minute && len(f.crashes()) < 2 && f.Now.Sub(f.Created) > slowest:
+		// An old container's count does not tell a loop from crashes that were months apart.
+		return &Finding{
+			Severity: Warning, Next: "docker_get_logs group=true since=10m",
+			Summary: fmt.Sprintf("its policy has restarted it %d times, last %s ago; the engine's events do not give the rate", f.State.Restarts, brief(f.uptime())),
+		}
 	case f.State.Restarts > 0:
 		summary = fmt.Sprintf("was restarted %d times by its policy, and has now been up for %s", f.State.Restarts, brief(f.uptime()))
 	default:
 		return nil
 	}
-	return &Finding{Severity: Note, Summary: summary}
+	// A wrapper script can swallow its program's exit code.
+	if f.is("exited") {
+		if lines = f.worst(func(g *logs.Group) bool { return g.Level == logs.Fatal }); len(lines) > 0 {
+			summary += ", though its log has a fatal error"
+		}
+	}
+	return &Finding{Severity: Note, Summary: summary, Lines: lines}
 }

@@ -2,7 +2,6 @@ package triage
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/docker/go-units"
@@ -15,24 +14,49 @@ const near = 90
 
 // killedForMemory reports whether the container's own end was the OOM killer's work.
 func (f *Facts) killedForMemory() bool {
-	crashes := f.crashes()
-	return f.failing() && (f.State.OOMKilled || len(crashes) > 0 && crashes[len(crashes)-1].oom)
+	// The engine also sets its flag when a child was killed, and the program ended for a reason of its own.
+	last := crash{exitCode: f.State.ExitCode}
+	if crashes := f.crashes(); len(crashes) > 0 && (f.looping() || f.endedByItself()) {
+		last = crashes[len(crashes)-1]
+	}
+	return f.failing() && last.exitCode == 137 && (last.oom || f.State.OOMKilled)
+}
+
+func (f *Facts) memoryLimit() string {
+	if f.Limits.Memory == 0 {
+		return "it has no limit of its own"
+	}
+	return "its limit is " + units.BytesSize(float64(f.Limits.Memory))
 }
 
 func outOfMemory(f *Facts) *Finding {
-	limit, next := "it has no limit, so the host itself ran out", "find what uses the host's memory: docker_stats"
-	if f.Limits.Memory > 0 {
-		limit, next = "its limit is "+units.BytesSize(float64(f.Limits.Memory)), "raise the limit (docker update --memory), or find what grows"
+	finding := &Finding{Severity: Warning, Next: "raise the limit (docker update --memory), or find what grows"}
+	if f.Limits.Memory == 0 {
+		finding.Next = "find what uses the host's memory: docker_stats"
 	}
-	if f.killedForMemory() {
-		return &Finding{Severity: Failure, Summary: "killed for memory (OOM): " + limit, Lines: f.lastWords(), Next: next}
-	}
-	for _, e := range slices.Backward(f.Events) {
-		if e.Action == "oom" && f.is("running") && f.Now.Sub(e.Time) < time.Hour {
-			return &Finding{Severity: Warning, Summary: fmt.Sprintf("a process in it was killed for memory (OOM) %s ago: %s", brief(f.Now.Sub(e.Time)), limit), Next: next}
+	var last time.Time
+	for _, e := range f.Events {
+		if e.Action == "oom" {
+			last = e.Time
 		}
 	}
-	return nil
+	const child = "a process in it was killed for memory (OOM) "
+	switch {
+	case f.killedForMemory():
+		finding.Severity, finding.Summary, finding.Lines = Failure, "killed for memory (OOM)", f.lastWords()
+	case f.is("running") && f.Now.Sub(last) < recent:
+		finding.Summary = child + brief(f.Now.Sub(last)) + " ago"
+	case f.State.OOMKilled && !f.stoppedOnPurpose():
+		finding.Summary = child + "during its latest run"
+	case f.is("running") && f.Limits.Memory > 0 && f.Remembered.After(f.State.StartedAt) && f.Now.Sub(f.Remembered) < recent:
+		return &Finding{Unknown: "OOM kills of its child processes: the engine's events go back only " + brief(f.Now.Sub(f.Remembered))}
+	default:
+		return nil
+	}
+	if finding.Summary += ": " + f.memoryLimit(); f.failing() {
+		finding.Severity = Failure
+	}
+	return finding
 }
 
 func nearMemoryLimit(f *Facts) *Finding {

@@ -2,7 +2,6 @@ package triage
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,21 +22,21 @@ func startFailure(f *Facts) *Finding {
 	case has("port is already allocated", "address already in use"):
 		finding.Summary += ": " + portHolder(f, message)
 		finding.Next = "stop what holds the port, or recreate this container on another"
-	case has("no space left"):
-		finding.Summary += ": the host's disk is full"
-		finding.Next = "docker_list_resources kind=disk shows what can be reclaimed"
-	case has("mount", "volume"):
-		finding.Summary += ": a mount is missing or of the wrong kind"
-		finding.Next = "check that the source exists on the host, and is a file or a folder as its target is"
-	case has("network") && has("not found", "no such"):
+	case has("network") && has("not found", "no such") && !has("exec:", "mount"):
 		finding.Summary += ": its network is missing"
 		finding.Next = "recreate the container (docker compose up --force-recreate), as it refers to the old network"
 	case has("exec:") && has("not found", "no such file"):
-		finding.Summary += ": its program is missing, not found in the image"
+		finding.Summary += ": its program is missing"
 		finding.Next = "correct the command or entrypoint; docker_inspect shows it"
 	case has("exec:") && has("permission denied"):
 		finding.Summary += ": its program is not executable"
 		finding.Next = "chmod +x it in the image or the mount"
+	case has("no space left"):
+		finding.Summary += ": no space left on the host"
+		finding.Next = "docker_list_resources kind=disk shows what can be reclaimed"
+	case has("mount", "volume"):
+		finding.Summary += ": a mount failed"
+		finding.Next = "check that the source exists on the host, and is a file or a folder as its target is"
 	case has("unable to find user", "unable to find group"):
 		finding.Summary += ": its user is not in the image"
 		finding.Next = "use a numeric uid, or add the user to the image"
@@ -47,22 +46,30 @@ func startFailure(f *Facts) *Finding {
 
 // runtimeCause drops the layers that a start error passed through on its way up.
 func runtimeCause(message string) string {
-	layers := regexp.MustCompile(`^.*(?:unable to start container process|during container init|container init caused|container process caused|on endpoint \S+ \(\w+\)): `)
+	layers := compile(`^.*(?:unable to start container process|during container init|container init caused|container process caused|on endpoint \S+ \(\w+\)): `)
 	return strings.TrimSuffix(layers.ReplaceAllString(message, ""), ": unknown")
 }
 
 func portHolder(f *Facts, message string) string {
-	match := regexp.MustCompile(`:(\d+)(?::[\d.:]+)?(?:/\w+)?(?: failed)?: (?:bind|port is|address already)`).FindStringSubmatch(message)
+	match := compile(`([\d.]*):(\d+)(?::[\d.:]+)?(?:/\w+)?(?: failed)?: (?:bind|port is|address already)`).FindStringSubmatch(message)
 	if match == nil {
 		return "an address that it needs is taken"
 	}
-	port, _ := strconv.Atoi(match[1])
+	port, _ := strconv.Atoi(match[2])
+	everywhere := func(address string) bool { return address == "" || address == "0.0.0.0" || address == "::" }
+	clashes := func(p engine.Port) bool {
+		return p.Public == port && (everywhere(p.Address) || everywhere(match[1]) || p.Address == match[1]) &&
+			slices.ContainsFunc(f.Ports, func(own engine.Port) bool { return own.Public == port && own.Protocol == p.Protocol })
+	}
 	for _, other := range f.Neighbours {
-		if other.ID != f.ID && slices.ContainsFunc(other.Ports, func(p engine.Port) bool { return p.Public == port }) {
+		if other.ID != f.ID && slices.ContainsFunc(other.Ports, clashes) {
 			return fmt.Sprintf("port %d is taken, by the container %s", port, other.Name)
 		}
 	}
-	return fmt.Sprintf("port %d was taken; no container publishes it now, so either a process on the host has it or it is free again", port)
+	if strings.Contains(message, "already allocated") {
+		return fmt.Sprintf("port %d was taken by a container, but none publishes it now", port)
+	}
+	return fmt.Sprintf("port %d was taken by a process on the host's network; no container publishes it", port)
 }
 
 // execFailure is what the runtime logs when the kernel will not run the program.

@@ -29,6 +29,8 @@ type Finding struct {
 	Next     string
 	// Because names the container whose trouble this follows from.
 	Because string
+	// Unknown is what the facts leave open, and keeps a report from an unqualified all-clear.
+	Unknown string
 }
 
 // Rule looks at the facts, and nothing else. It returns nil if it has nothing to say.
@@ -40,6 +42,9 @@ var rules = []Rule{
 	wontExecute,
 	outOfMemory,
 	fullDisk,
+	heapExhausted,
+	outOfProcesses,
+	outOfFiles,
 	dependencyDown,
 	crashLoop,
 	exited,
