@@ -45,6 +45,9 @@ func newServerTestCommand(dockerCLI command.Cli) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, name := range report.Missing {
+				warnIf(dockerCLI, fmt.Errorf("--tools names %q, and %s has no such tool", name, args[0]))
+			}
 			return printReport(dockerCLI, format, args[0], report)
 		}),
 	}

@@ -93,9 +93,10 @@ func TestHostedPolicyHoldsOnCall(t *testing.T) {
 	up, u := newUpstream(t, h.Handshake, nil), h.NewUser(t)
 	up.echo("write", false)
 	up.echo("hidden", true)
-	allowed := []string{"echo", "write"}
+	allowed := []string{"echo", "write", "typo"}
 	define(t, u, definitions{"ext": {"url": up.url, "tools": allowed}})
 	h.Has(t, u.Run("server", "test", "ext"), "echo", "allow-list")
+	h.Has(t, u.Try("server", "test", "ext").Stderr, `--tools names "typo"`)
 	all, readOnly, without := u.Serve(), u.Serve("--read-only"), u.Serve("--toolsets", "containers")
 	refused := func(s *h.Session, tool, why string) {
 		t.Helper()

@@ -137,6 +137,38 @@ func TestSandboxKeepsRunning(t *testing.T) {
 	h.Has(t, u.Run("server", "ls"), "exited (4)")
 }
 
+func TestSandboxMasksWhatOnlyTheContainerHas(t *testing.T) {
+	t.Parallel()
+	u, password, login := h.NewBareUser(t), rand.Text(), hostedToken("a")
+	u.Write(".docker/config.json", `{"proxies": {"default": {"httpProxy": "http://ann:`+password+`@proxy.invalid:3128"}}}`)
+	u.Context(h.Local, h.Socket(t).URL)
+	u.Docker("context", "use", h.Local)
+	addStubborn(u, "box", "--transport", "http", "--keep-running", "-e", "LOGIN=${file:"+u.Write("login", login)+"}")
+	s := u.Serve()
+	got := evalIn(s, "box", `console.log("as", process.env.LOGIN), process.env.HTTP_PROXY`)
+	assert.Equal(t, got, "http://ann:***REDACTED***@proxy.invalid:3128")
+	assert.NilError(t, s.Close())
+
+	u.Write("login", hostedToken("b"))
+	assert.Equal(t, u.Run("server", "logs", "box"), "as ***REDACTED***\n")
+	u.Run("server", "update", "box", "--network", "none")
+	h.Has(t, u.Run("server", "prune"), "its server has changed")
+}
+
+func TestSandboxNoticesASilentHost(t *testing.T) {
+	t.Parallel()
+	u, link := h.NewUser(t), h.Socket(t)
+	u.Context("far", link.URL)
+	u.Run("host", "set", "far", "--access", "read", "--timeout", "3")
+	addStubborn(u, "box", "--host", "far")
+	s := u.Serve()
+	evalIn(s, "box", "1")
+	link.Silence()
+	h.Has(t, s.Fails("box__do", h.Args{"js": "1"}), "not repeated", "no answer")
+	link.Restore()
+	h.Eventually(t, "the server to start again", func() bool { return s.Call("box__do", h.Args{"js": "6 * 7"}).Text == "42" })
+}
+
 func TestSandboxSweep(t *testing.T) {
 	t.Parallel()
 	u, other := h.NewUser(t), h.NewUser(t)

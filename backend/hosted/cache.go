@@ -15,7 +15,6 @@ import (
 
 	"mcpops/backend/config"
 	"mcpops/backend/hosts"
-	"mcpops/backend/redact"
 	"mcpops/backend/secrets"
 )
 
@@ -41,7 +40,7 @@ func keyOf(def config.Server) string {
 // settingsOf changes with the stored values that are no secrets, such as one that picks a server's tools.
 func settingsOf(source *hosts.Source, file *config.File, name string) string {
 	stored, _ := secrets.Read(source.State, file, name) // The start reports this.
-	maps.DeleteFunc(stored, func(key, value string) bool { return len(redact.Secrets([]string{key + "=" + value}, nil, nil)) > 0 })
+	maps.DeleteFunc(stored, func(key, value string) bool { return len(secrets.Among(key+"="+value)) > 0 })
 	if len(stored) == 0 {
 		return ""
 	}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"mcpops/backend/redact"
+	"mcpops/backend/sandbox"
 )
 
 const (
@@ -40,7 +41,9 @@ type client struct {
 	*conn
 	name string
 	// masker knows the server's own secrets.
-	masker    redact.Values
+	masker redact.Values
+	// instance is nil for an external server.
+	instance  *sandbox.Instance
 	stateless bool
 	// about is the server's answer to the greeting.
 	about object
@@ -108,6 +111,19 @@ func (o object) set(key string, value json.RawMessage) {
 	}
 }
 
+// watch ends the connection if the server's host goes silent before stop is called.
+func (c *client) watch() (stop func()) {
+	if c.instance == nil {
+		return func() {}
+	}
+	watched, unwatch := c.instance.Watch(c.life)
+	forget := context.AfterFunc(watched, func() { c.end(context.Cause(watched)) })
+	return func() {
+		forget()
+		unwatch()
+	}
+}
+
 func (c *client) send(ctx context.Context, method string, header http.Header, caller Caller, params object) (json.RawMessage, error) {
 	return c.request(ctx, method, header, caller, func(id json.RawMessage) json.RawMessage {
 		meta := object{}
@@ -127,6 +143,7 @@ func (c *client) send(ctx context.Context, method string, header http.Header, ca
 
 // call makes a request to its end. A server of the stateless era asks its questions in a result, and is then sent the request again.
 func (c *client) call(ctx context.Context, method string, header http.Header, caller Caller, params object) (object, error) {
+	defer c.watch()()
 	for range maxRounds {
 		raw, err := c.send(ctx, method, header, caller, params)
 		if err != nil {

@@ -31,6 +31,7 @@ func connect(c *conn, runtime *sandbox.Runtime, name string, def config.Server, 
 		}
 		// What cannot be removed now is swept later.
 		release = func() { _ = instance.Close() }
+		cl.masker, cl.instance = redact.Only(instance.Secrets()...), instance
 		c.log = func(line string) { instance.Log(cl.masker.Text(plain.Text(line))) }
 	}
 	progress("waiting for the server to answer")

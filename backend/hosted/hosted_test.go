@@ -111,3 +111,8 @@ func TestADamagedCacheIsUnknown(t *testing.T) {
 		assert.Assert(t, c.read("s", "k") == nil, size)
 	}
 }
+
+func TestOnlyAWholeLinkLosesItsPrefix(t *testing.T) {
+	got := withoutPrefix([]byte(`{"uri":"hosted://a/x://1","html":"<a href=\"hosted://a/x://1\">","to":["hosted://a/y"]}`), uriPrefix("a"))
+	assert.Equal(t, string(got), `{"uri":"x://1","html":"<a href=\"hosted://a/x://1\">","to":["y"]}`)
+}

@@ -74,7 +74,7 @@ func (h *Hub) relay(ctx context.Context, call *gate.Call, req Request) (Result, 
 		return nil, err
 	}
 	if req.Kind == Tools && !r.entry.ReadOnly {
-		if err := call.Begin(); err != nil {
+		if err := h.permit(call, r.server.name, req, params["arguments"]); err != nil {
 			return nil, err
 		}
 	}
@@ -87,7 +87,11 @@ func (h *Hub) relay(ctx context.Context, call *gate.Call, req Request) (Result, 
 	if remote, ok := errors.AsType[*RemoteError](err); ok {
 		return nil, &RemoteError{remote.Code, masker.Text(remote.Message), masker.JSON(remote.Data)}
 	} else if err != nil && run.life.Err() != nil && ctx.Err() == nil && !errors.Is(err, errSessionGone) {
-		return nil, fmt.Errorf("server %s ended during the call, which may have had its effect and was not repeated; the next call starts it again: %w", r.server.name, err)
+		next := "; the next call starts it again"
+		if errors.Is(err, errChanged) {
+			next = ""
+		}
+		return nil, fmt.Errorf("server %s ended during the call, which may have had its effect and was not repeated%s: %w", r.server.name, next, err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -197,11 +201,25 @@ func (r route) request(req Request, stateless bool) (params object, header http.
 		}
 	}
 	// A link from one result may come back as an argument.
-	arguments = bytes.ReplaceAll(arguments, []byte(`"`+uriPrefix(r.server.name)), []byte(`"`))
+	arguments = withoutPrefix(arguments, uriPrefix(r.server.name))
 	if stateless {
 		mirror(header, objectOf(r.entry.Definition)["inputSchema"], arguments)
 	}
 	return object{"name": encode(r.entry.Name), "arguments": arguments}, header, nil
+}
+
+// withoutPrefix takes a prefix off the strings of a JSON document. One that only quotes it stays as it is.
+func withoutPrefix(doc []byte, prefix string) (out []byte) {
+	for {
+		before, after, found := bytes.Cut(doc, []byte(`"`+prefix))
+		if out = append(out, before...); !found {
+			return out
+		}
+		if out = append(out, '"'); bytes.HasSuffix(before, []byte(`\`)) {
+			out = append(out, prefix...)
+		}
+		doc = after
+	}
 }
 
 // guard masks what a server says during a call, and names it in its questions, so that none passes for one of ours.
@@ -225,12 +243,8 @@ func (h *Hub) guard(req Request, server string, masker redact.Values) (caller Ca
 			question["elicitationId"] = encode(rand.Text())
 		}
 		answer, err := req.Ask(ctx, encode(question))
-		// The person may have taken minutes, and changed the policy meanwhile.
 		if err == nil {
-			_, err = h.source.Load()
-		}
-		if err == nil {
-			_, err = h.recheck(nil, req)
+			err = h.stillAllowed(req)
 		}
 		if err != nil {
 			return nil, err

@@ -27,6 +27,8 @@ type Report struct {
 	Prompts int `json:"prompts"`
 	// Resources counts templates too.
 	Resources int `json:"resources"`
+	// Missing has the names in the allow-list that the server has no tool for.
+	Missing []string `json:"missing,omitempty"`
 }
 
 // ToolReport is one tool of a [Report].
@@ -100,6 +102,11 @@ func (c *catalog) report(def config.Server, readOnly bool) Report {
 			r.Prompts++
 		default:
 			r.Resources++
+		}
+	}
+	for _, name := range def.Tools {
+		if !slices.ContainsFunc(c.Entries, func(e Entry) bool { return e.Kind == Tools && (e.Name == name || e.Exported == name) }) {
+			r.Missing = append(r.Missing, plain.Line(name))
 		}
 	}
 	return r

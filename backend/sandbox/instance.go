@@ -15,8 +15,12 @@ import (
 	"mcpops/backend/redact"
 )
 
-// grace is how long a server has to end by itself when it is closed.
-const grace = 500 * time.Millisecond
+const (
+	// grace is how long a server has to end by itself when it is closed.
+	grace = 500 * time.Millisecond
+	// notFound is the exit code of an init or a shell that cannot find its command.
+	notFound = 127
+)
 
 // Instance is one connection's hold on a running server.
 type Instance struct {
@@ -49,6 +53,14 @@ func newInstance(r *Runtime, at place, spec Spec, image Image) *Instance {
 	i.life, i.cancel = context.WithCancel(context.Background())
 	i.close = sync.OnceValue(i.remove)
 	return i
+}
+
+// Secrets returns the spec's, and the password of any proxy that the container was told of.
+func (i *Instance) Secrets() []string { return i.spec.Secrets }
+
+// Watch returns a context that also ends if the host goes silent, which an open stream does not notice.
+func (i *Instance) Watch(ctx context.Context) (_ context.Context, stop func()) {
+	return i.at.Watch(ctx)
 }
 
 // Done is closed when the server has ended, or the link to it.
@@ -125,6 +137,8 @@ func (i *Instance) finish(err error) {
 	switch {
 	case exit.OutOfMemory:
 		text += fmt.Sprintf(", out of memory at its limit of %s; raise that with --memory", plain.Line(i.spec.Memory))
+	case exit.Code == notFound && i.Image.Package == "":
+		text += fmt.Sprintf("; if %s lacks the program, choose another --image", plain.Line(i.spec.Image))
 	case exit.Code != 0 && i.Image.prefersNode > 0:
 		text += "; some of its packages ask for a newer Node: " + nodeAdvice(i.Image.prefersNode)
 	}

@@ -14,6 +14,8 @@ import (
 
 	"mcpops/backend/config"
 	"mcpops/backend/plain"
+	"mcpops/backend/redact"
+	"mcpops/backend/secrets"
 )
 
 const (
@@ -93,7 +95,7 @@ func (r *Runtime) Logs(ctx context.Context, name string, tail int, follow bool, 
 			if !c.lasting() {
 				continue
 			}
-			if err := c.at.CopyLog(ctx, c.ID, tail, follow, w); ctx.Err() == nil {
+			if err := c.copyLog(ctx, server, tail, follow, w); ctx.Err() == nil {
 				return err
 			}
 			return nil
@@ -103,6 +105,24 @@ func (r *Runtime) Logs(ctx context.Context, name string, tail int, follow bool, 
 		}
 	}
 	return followFile(ctx, r.owner.logFile(name), tail, follow, w)
+}
+
+// copyLog masks the values that the container has. They may have been rotated since, or have
+// come from an assistant's environment, so the caller cannot know them.
+func (c owned) copyLog(ctx context.Context, server config.Server, tail int, follow bool, w io.Writer) error {
+	details, err := c.at.Inspect(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	values := secrets.Among(details.Env...)
+	for _, pair := range details.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		if slices.ContainsFunc(server.Env, func(item string) bool { return strings.HasPrefix(item, name+"=") && secrets.HasReference(item) }) {
+			values = append(values, value)
+		}
+	}
+	masked := redact.New().With(values...).Writer(w)
+	return errors.Join(c.at.CopyLog(ctx, c.ID, tail, follow, masked), masked.Close())
 }
 
 // followFile keeps no file open, which on Windows would stop the log from being renamed.

@@ -10,12 +10,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"mcpops/backend/config"
 	"mcpops/backend/engine"
 	"mcpops/backend/hosts"
 	"mcpops/backend/state"
@@ -29,7 +31,9 @@ const (
 	processLabel = "mcpops.process"
 	// settingsLabel is on a container that keeps running. It changes whenever a setting does.
 	settingsLabel = "mcpops.settings"
-	hostLabel     = "mcpops.host"
+	// definitionLabel is the part of that which the sweep can work out, without any secret.
+	definitionLabel = "mcpops.definition"
+	hostLabel       = "mcpops.host"
 	// configLabel is for the person who wonders where a container comes from.
 	configLabel = "mcpops.config"
 )
@@ -76,8 +80,7 @@ func (o *owner) identify() error {
 	if o.id != "" {
 		return nil
 	}
-	// The name tells apart machines that share a home folder, or a copy of one.
-	machine, err := os.Hostname()
+	machine, err := machineName()
 	for _, folder := range []string{hostsFolder, liveFolder, locksFolder, logsFolder} {
 		err = errors.Join(err, os.MkdirAll(o.path(folder), 0o700))
 	}
@@ -152,6 +155,12 @@ func (o *owner) hosts() (names []string) {
 
 // lastingName is that of the one container of a server that keeps running.
 func (o *owner) lastingName(server string) string { return "mcpops-" + server + "-" + o.id }
+
+// definition changes with the parts of a server that its container is made from.
+func (o *owner) definition(s config.Server) string {
+	s = s.WithDefaults()
+	return digest(o.seed, s.Image, s.Entrypoint, s.Command, slices.Sorted(slices.Values(s.Env)), s.Port, s.Mounts, s.Network, s.User, s.Memory, s.CPUs, s.PIDs)
+}
 
 // claim names and labels a container that ends with this process.
 func (o *owner) claim(c *engine.Confined, name string) {

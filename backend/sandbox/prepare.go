@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"mcpops/backend/config"
@@ -201,6 +202,8 @@ func (job installation) run(ctx context.Context, installer attached) (report ins
 		return report, lines.Err()
 	case !report.Done:
 		return report, fmt.Errorf("the install ended early; a package needs an image with Node 16 or later and npm, such as --image node:22-slim%s", said)
+	case report.Error != "" && strings.Contains(said, "certificate"):
+		return report, errors.New("npm does not trust the registry; give your company's CA as npm.ca in the config file" + said)
 	case report.Error != "":
 		return report, errors.New(report.Error + said)
 	case report.NeedsNode > 0:

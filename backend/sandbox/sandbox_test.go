@@ -51,3 +51,8 @@ func TestLogIsBounded(t *testing.T) {
 	assert.NilError(t, followFile(t.Context(), path, 2, false, &last))
 	assert.Equal(t, last.String(), fmt.Sprintf("%01000d\n%01000d\n", 1998, 1999))
 }
+
+func TestPlatformUUID(t *testing.T) {
+	assert.Equal(t, platformUUID("{\n  \"model\" = <\"Mac\">\n  \"IOPlatformUUID\" = \"0A-1B\"\n  \"name\" = \"x\"\n}"), "0A-1B")
+	assert.Equal(t, platformUUID(`"model" = "Mac"`), "")
+}

@@ -14,6 +14,7 @@ import (
 	"mcpops/backend/config"
 	"mcpops/backend/engine"
 	"mcpops/backend/policy"
+	"mcpops/backend/redact"
 )
 
 // Start prepares and starts a server, or joins one that keeps running. An HTTP server has answered by
@@ -36,6 +37,7 @@ func (r *Runtime) Start(ctx context.Context, spec Spec, progress func(string)) (
 	}
 	_ = os.Remove(r.owner.exitFile(spec.Name))
 
+	spec.Secrets = slices.Concat(spec.Secrets, redact.Secrets(r.proxies(at), nil, nil))
 	i := newInstance(r, at, spec, image)
 	if spec.KeepRunning {
 		err = i.join(ctx, c)
@@ -126,6 +128,7 @@ func (i *Instance) join(ctx context.Context, c engine.Confined) error {
 	c.Name, c.Labels[ownerLabel] = o.lastingName(i.spec.Name), o.id
 	// With the seed in it, the label is no help in guessing a secret.
 	c.Labels[settingsLabel] = digest(o.seed, c)
+	c.Labels[definitionLabel] = o.definition(i.spec.Server)
 	unlock, err := o.lock(ctx, "start", c.Name)
 	if err != nil {
 		return err

@@ -79,6 +79,8 @@ func (r *Runtime) unneeded(c owned, file *config.File) string {
 		return "its server no longer keeps running"
 	case server.Host != "" && server.Host != c.Labels[hostLabel]:
 		return "its server has moved to " + server.Host
+	case c.Labels[definitionLabel] != r.owner.definition(server):
+		return "its server has changed"
 	}
 	return ""
 }

@@ -76,7 +76,7 @@ func resolve(dir state.Dir, file *config.File, name string, server config.Server
 	if len(pairs) == 0 {
 		return Resolved{}, nil
 	}
-	values = append(values, redact.Secrets(pairs, nil, nil)...)
+	values = append(values, Among(pairs...)...)
 	slices.Sort(values)
 	if server.URL != "" {
 		return Resolved{Headers: pairs, Values: slices.Compact(values)}, nil

@@ -85,3 +85,22 @@ func TestFailedWriteKeepsOldValues(t *testing.T) {
 	assert.NilError(t, err)
 	assert.Equal(t, len(doc.Configs), 0)
 }
+
+func TestAmong(t *testing.T) {
+	key := "k7Qz91xW" + "m4Lp0Rt5" + "Vb2Nc8Hd"
+	for _, c := range []struct {
+		name, value string
+		secret      bool
+	}{
+		{"AZURE_DEVOPS_PAT", "short-1", true},
+		{"SERVICE_LOGIN", key, true},
+		{"X-Service", key, true},
+		{"DRIVE_FOLDER_ID", key, false},
+		{"DATA", "/tmp/" + key, false},
+		{"COMMIT", "9fceb02d0ae598e95dc970b74767f19372d61af8", false},
+		{"BOARD", "MyCompanyProjectBoardForQa", false},
+		{"MODEL", "large-instruct-2025-04-14-preview", false},
+	} {
+		assert.Equal(t, slices.Contains(Among(c.name+"="+c.value), c.value), c.secret, c.name)
+	}
+}

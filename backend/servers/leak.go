@@ -3,16 +3,11 @@ package servers
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"unicode"
 
 	"mcpops/backend/redact"
 	"mcpops/backend/secrets"
 )
-
-// minKeyLength is the shortest run of random characters in a URL that is taken for a key.
-const minKeyLength = 24
 
 // refuseSecrets keeps a secret from reaching the config through a field that is written there as typed.
 func (c Change) refuseSecrets(stored secrets.Stored) error {
@@ -20,7 +15,7 @@ func (c Change) refuseSecrets(stored secrets.Stored) error {
 	for name, value := range stored {
 		pairs = append(pairs, name+"="+value)
 	}
-	masker := redact.New().With(redact.Secrets(pairs, nil, nil)...)
+	masker := redact.New().With(secrets.Among(pairs...)...)
 	const viaShell = `pass it with -e NAME; if the server takes it only as an argument, use -- sh -c 'exec COMMAND "$NAME"'`
 	for i, masked := range masker.Args(c.Command) {
 		if secrets.HasReference(c.Command[i]) {
@@ -45,26 +40,9 @@ func (c Change) refuseSecrets(stored secrets.Stored) error {
 func maskURL(masker *redact.Masker, address string) string {
 	address = masker.Text(address)
 	for part := range strings.FieldsFuncSeq(address, func(r rune) bool { return strings.ContainsRune("/?&=#", r) }) {
-		if looksRandom(part) {
+		if secrets.LooksRandom(part) {
 			address = strings.ReplaceAll(address, part, redact.Mask)
 		}
 	}
 	return address
-}
-
-// looksRandom tells a key from a host's or a project's name by how often letters and digits alternate.
-func looksRandom(part string) bool {
-	if len(part) < minKeyLength || strings.Contains(part, ".") {
-		return false
-	}
-	kind := func(c byte) int {
-		return slices.IndexFunc([]func(rune) bool{unicode.IsLower, unicode.IsUpper, unicode.IsDigit}, func(is func(rune) bool) bool { return is(rune(c)) })
-	}
-	changes := 0
-	for i := 1; i < len(part); i++ {
-		if a, b := kind(part[i-1]), kind(part[i]); a != b && a >= 0 && b >= 0 {
-			changes++
-		}
-	}
-	return changes*5 >= len(part)
 }

@@ -88,12 +88,14 @@ type relayed struct {
 }
 
 // relay takes a request to a hosted server through the gate, which audits it but leaves its result alone.
-func (r *Runner) relay(ctx context.Context, client string, req hosted.Request) (out relayed) {
+// Confirm is as [gate.Request.Ask].
+func (r *Runner) relay(ctx context.Context, client string, req hosted.Request, confirm func(string) error) (out relayed) {
 	var invalid error
 	if req.Kind == hosted.Tools && req.Name == callToolName {
 		req, invalid = unwrap(req)
 	}
-	audited := gate.Request{Client: client, Tool: req.Name, Arguments: req.Arguments}
+	// No host is opened, so Need says only that the call may be a change.
+	audited := gate.Request{Client: client, Tool: req.Name, Arguments: req.Arguments, Need: policy.Operate, Ask: confirm}
 	switch req.Kind {
 	case hosted.Prompts:
 		audited.Tool = "prompts/get " + req.Name
@@ -118,7 +120,7 @@ func (r *Runner) relay(ctx context.Context, client string, req hosted.Request) (
 
 // callHosted is for a command line, whose words have no types and which shows only text.
 func (r *Runner) callHosted(ctx context.Context, req gate.Request) gate.Reply {
-	out := r.relay(ctx, req.Client, hosted.Request{Kind: hosted.Tools, Name: req.Tool, Arguments: req.Arguments, Untyped: true})
+	out := r.relay(ctx, req.Client, hosted.Request{Kind: hosted.Tools, Name: req.Tool, Arguments: req.Arguments, Untyped: true}, req.Ask)
 	if out.result != nil {
 		out.reply.Text = plain.Text(hosted.Text(out.result))
 	}

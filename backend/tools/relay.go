@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcpops/backend/hosted"
+	"mcpops/backend/policy"
 )
 
 // statelessEra is the first version of the protocol with no handshake, and no requests to the client.
@@ -70,7 +71,7 @@ func visitOf(req mcp.Request) *visit {
 			return &visit{req, req.Session, hosted.Request{Kind: hosted.Tools, Name: p.Name, Arguments: p.Arguments}, p.RequestState, p.InputResponses}
 		}
 	case *mcp.GetPromptRequest:
-		if p := req.Params; p != nil {
+		if p := req.Params; p != nil && !isOwnPrompt(p.Name) {
 			arguments, _ := json.Marshal(p.Arguments) //nolint:errchkjson // Strings always encode.
 			return &visit{req, req.Session, hosted.Request{Kind: hosted.Prompts, Name: p.Name, Arguments: arguments}, p.RequestState, p.InputResponses}
 		}
@@ -102,7 +103,28 @@ func (s *server) handleHosted(ctx context.Context, v *visit) (mcp.Result, error)
 func (s *server) relayFor(ctx context.Context, v *visit, req hosted.Request) relayed {
 	ctx, done := s.begin(ctx)
 	defer done()
-	return s.relay(ctx, clientName(v.ClientInfo()), req)
+	return s.relay(ctx, clientName(v.ClientInfo()), req, confirmThrough(ctx, req.Caller))
+}
+
+// confirmThrough puts our own question the way that a server's goes. It returns nil if the client cannot ask.
+func confirmThrough(ctx context.Context, caller hosted.Caller) func(string) error {
+	if caller.Ask == nil {
+		return nil
+	}
+	return func(text string) error {
+		var answer mcp.ElicitResult
+		data, err := json.Marshal(mcp.ElicitParams{Mode: "form", Message: text, RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`)})
+		if err == nil {
+			data, err = caller.Ask(ctx, data)
+		}
+		if err != nil {
+			return policy.Refuse("the client could not ask the user, and nothing was changed: %v", err)
+		}
+		if json.Unmarshal(data, &answer) != nil || answer.Action != "accept" {
+			return policy.ErrDeclined
+		}
+		return nil
+	}
 }
 
 // elicit asks a client of the handshake era.

@@ -1,0 +1,30 @@
+package hosted
+
+import (
+	"encoding/json"
+
+	"mcpops/backend/gate"
+)
+
+// permit audits a call that may change something, before it is relayed. If the server's host has confirm set, it asks first.
+func (h *Hub) permit(call *gate.Call, server string, req Request, arguments json.RawMessage) error {
+	set := call.Policy()
+	host, _ := hostOf(set, set.Config.Servers[server])
+	if host == nil || !host.Confirm {
+		return call.Begin()
+	}
+	target := gate.Target{Call: call, Host: host}
+	if _, err := target.PermitWith("call "+req.Name, string(arguments)); err != nil {
+		return err
+	}
+	return h.stillAllowed(req)
+}
+
+// stillAllowed follows a question to the person, who may have taken minutes and changed the policy meanwhile.
+func (h *Hub) stillAllowed(req Request) error {
+	if _, err := h.source.Load(); err != nil {
+		return err
+	}
+	_, err := h.recheck(nil, req)
+	return err
+}
