@@ -32,7 +32,10 @@ var contract = map[string]struct {
 	"docker_restart":         {"operate", with(h.Args{"container": theContainer})},
 	"docker_rm":              {"operate", with(h.Args{"container": theContainer, "force": true})},
 
-	"docker_diagnose": {"read", with(h.Args{"container": theContainer})},
+	"docker_diagnose":       {"read", with(h.Args{"container": theContainer})},
+	"docker_wait":           {"read", with(h.Args{"container": theContainer, "until": "running"})},
+	"docker_events":         {"read", with(h.Args{"container": theContainer})},
+	"docker_list_resources": {"read", with(h.Args{"kind": "networks"})},
 
 	"create_terminal_session": {"shell", with(h.Args{"containerId": theContainer})},
 	"session_exec":            {"shell", inSession(h.Args{"command": "true"}, "")},
@@ -202,7 +205,7 @@ func TestProtectionHoldsHoweverAContainerIsNamed(t *testing.T) {
 	u := h.NewUser(t)
 	db, web := h.Container(t, h.Spec{Name: "db", Project: "shop"}), h.Container(t, h.Spec{Name: "web", Project: "shop"})
 	labelled := h.Container(t, h.Spec{Labels: map[string]string{"mcpops.protect": "yes"}})
-	hosted := h.Container(t, h.Spec{Labels: map[string]string{"mcpops.server": "github"}, Env: []string{"PLAIN=hosted-setting"}})
+	hosted := h.Container(t, h.Spec{Labels: map[string]string{"mcpops.server": "github"}, Env: []string{"PLAIN=hosted-setting"}, Script: "echo as $PLAIN"})
 	u.Run("host", "set", h.Local, "--protect", db.Name)
 	s := u.Serve("--hosts", h.Local, "--no-redact")
 	for _, args := range []h.Args{
@@ -219,6 +222,8 @@ func TestProtectionHoldsHoweverAContainerIsNamed(t *testing.T) {
 	for _, c := range []*h.Instance{db, web, labelled, hosted} {
 		assert.Equal(t, c.Status(), "running")
 	}
+	hosted.WaitLog("as ")
+	h.Has(t, u.Run("call", "docker_get_logs", "container="+hosted.Name), "as ***REDACTED***")
 	for _, full := range []bool{false, true} {
 		h.Lacks(t, s.OK("docker_inspect", h.Args{"container": hosted.Name, "full": full}), "hosted-setting")
 	}

@@ -61,6 +61,10 @@ func (t *Target) admit(c *engine.Container) error {
 		return nil
 	}
 	// A hosted server's variables are the user's credentials, whatever they are called.
+	for _, variable := range c.Env {
+		_, value, _ := strings.Cut(variable, "=")
+		t.Conceal(append(strings.Fields(value), value)...)
+	}
 	doc, err := jsonc.Parse(c.Raw)
 	if err != nil {
 		return err

@@ -104,6 +104,8 @@ func classifyWord(prev, word string) (k kind, anywhere bool) {
 		return token, false
 	case strings.EqualFold(word, "claim") && strings.EqualFold(prev, "plex"):
 		return token, false
+	case strings.EqualFold(word, "pat") && prev != "": // GH_PAT, a personal access token
+		return token, false
 	case listed(" cookie cookies ", word):
 		return cookie, false
 	case listed(" auth basicauth tokens secrets salt sig signature ", word):
@@ -145,5 +147,5 @@ func mayBeSecret(name string) bool {
 	has := func(set uint32) bool { return letters&set == set }
 	return has(p|a|s) || has(p|w) || has(p|s|k) || has(k|e|y) || has(t|o|k|e|n) || has(s|e|c|r|t) || has(c|r|e|d) ||
 		has(a|u|t|h) || has(j|w|t) || has(b|e|a|r) || has(s|e|i|d) || has(c|o|k|i|e) || has(s|a|l|t) || has(s|i|g) ||
-		has(p|l|e|x|c)
+		has(p|l|e|x|c) || hasSuffixFold(name, "pat")
 }

@@ -54,7 +54,7 @@ func leaks() []string {
 		`Server=db;User Id=sa;Password=«two words»;Encrypt=true`, `Server=db;Pwd=«abc»;Database=x`,
 		`{"password":"«a \"b\" c»","user":"bob"}`, `{"password": «1234», "n": 1}`, `{"api_keys":["«abc»","«def»"]}`,
 		`msg="{\"token\":\"«ab\\\"c»\",\"n\":1}"`, `{"Env":["A=1","DB_PASSWORD=«two words»"]}`, `"a=1\nDB_PASS=«abc»\nnext=2"`,
-		`'password' => '«it\'s»',`, `[db_password] => «abc»`, `define('DB_PASSWORD', '«abc»');`, `define( 'DB_PASSWORD', '«abc»' );`,
+		`'password' => '«it\'s»',`, `[db_password] => «abc»`, `define('DB_PASSWORD', '«abc»');`, `define( 'DB_PASSWORD', '«abc»' );`, `GH_PAT=«k3j9x2abQ» COMPAT=mysql57`,
 		`{"github-oauth":{"github.com":"«k3j9x2abQ»"}}`, "\"gitlab-token\": {\n  \"a.example\": \"«k3j9x2abQ»\",\n  \"b.example\": \"«z3j9x2abQ»\"\n}",
 		`$cfg['password'] = '«abc»';`,
 		`<password>«abc def»</password>`, `password = «two words»`, `env[DB_PASSWORD] = «abc»`, `  password: «correct horse» # note`,

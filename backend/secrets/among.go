@@ -18,8 +18,6 @@ func Among(pairs ...string) []string {
 	for _, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
 		switch strings.ToUpper(name[strings.LastIndexAny(name, "_-")+1:]) {
-		case "PAT":
-			values = append(values, value)
 		case "ID", "IDS": // A server's results are of no use without these.
 		default:
 			for word := range strings.FieldsSeq(value) {
