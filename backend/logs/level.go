@@ -171,10 +171,13 @@ func endsWithAny(text string, suffixes ...string) bool {
 
 // unwrap returns a PHP worker's own words from a line of PHP-FPM's log.
 func unwrap(line string) string {
-	for _, wrapper := range []string{`said into stderr: "`, `said into stdout: "`, "PHP message: "} {
+	for _, wrapper := range []string{`said into stderr: "`, `said into stdout: "`} {
 		if _, inner, ok := strings.Cut(line, wrapper); ok {
-			line = inner
+			line = strings.TrimSuffix(inner, `"`)
 		}
+	}
+	if _, inner, ok := strings.Cut(line, "PHP message: "); ok {
+		return inner
 	}
 	return line
 }

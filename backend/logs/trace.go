@@ -96,10 +96,10 @@ func (g *Group) Frames(n int) []string {
 	case strings.HasPrefix(g.Trace[0], `File "`):
 		return g.Trace[len(g.Trace)-n:]
 	}
-	frames := slices.Clone(g.Trace[:n])
-	for _, line := range g.Trace[n:] {
+	frames := slices.Clone(g.Trace[:min(n, traceHead)])
+	for _, line := range g.Trace[len(frames):] {
 		if strings.HasPrefix(line, "Caused by") {
-			frames[n-1] = line
+			frames[len(frames)-1] = line
 		}
 	}
 	return frames

@@ -12,7 +12,7 @@ import (
 // meaning gives an exit code with what is known of it.
 func meaning(code int) string {
 	text, known := map[int]string{
-		0: "success", 1: "the program's own error", 2: "often wrong usage or a script's syntax",
+		0: "success", 1: "a general error", 2: "a general error, or wrong usage",
 		126: "a command could not be executed", 127: "a command was not found",
 		129: "SIGHUP", 130: "SIGINT, as from Ctrl-C", 132: "SIGILL: an instruction that this CPU lacks", 134: "SIGABRT: the program aborted",
 		135: "SIGBUS: often a full /dev/shm", 136: "SIGFPE: an arithmetic fault", 137: "SIGKILL", 139: "SIGSEGV: a segmentation fault",
@@ -142,7 +142,7 @@ func atRest(f *Facts) *Finding {
 			Summary: fmt.Sprintf("its policy has restarted it %d times, last %s ago; the engine's events do not give the rate", f.State.Restarts, brief(f.uptime())),
 		}
 	case f.State.Restarts > 0:
-		summary = fmt.Sprintf("was restarted %d times by its policy, and has now been up for %s", f.State.Restarts, brief(f.uptime()))
+		summary = fmt.Sprintf("was restarted %s by its policy, and has now been up for %s", times(f.State.Restarts), brief(f.uptime()))
 	default:
 		return nil
 	}

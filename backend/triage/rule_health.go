@@ -21,7 +21,7 @@ func failingHealthCheck(f *Facts) *Finding {
 			evidence = append(evidence, "the check is: "+strings.Join(f.HealthCommand[1:], " "))
 		}
 		return &Finding{
-			Severity: Failure, Summary: fmt.Sprintf("unhealthy: its health check has failed %d times in a row", h.FailingStreak),
+			Severity: Failure, Summary: fmt.Sprintf("unhealthy: its health check has failed %s", times(h.FailingStreak)),
 			Evidence: evidence, Lines: f.errors(), Next: "fix what the check reports, or the check itself",
 		}
 	case last.ExitCode != 0 && h.Status == "starting":

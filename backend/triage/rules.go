@@ -68,12 +68,24 @@ func Examine(f *Facts) []Finding {
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	for i := range findings {
+		had := len(findings[i].Lines)
 		findings[i].Lines = slices.DeleteFunc(slices.Clone(findings[i].Lines), func(g *logs.Group) bool {
 			defer func() { shown[g] = true }()
 			return shown[g]
 		})
+		// Its evidence stands under an earlier finding, whose advice is the one to follow.
+		if had > 0 && len(findings[i].Lines) == 0 && len(findings[i].Evidence) == 0 && findings[i].Because == "" {
+			findings[i].Next = ""
+		}
 	}
 	return findings
+}
+
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return fmt.Sprintf("%d times", n)
 }
 
 // brief gives a duration in its largest unit that loses little.
