@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -104,7 +105,7 @@ func TestTheFirstLineOfAFullTailIsLeftOut(t *testing.T) {
 func BenchmarkGroupingDifferentLines(b *testing.B) {
 	g := &grouper{groups: [...]map[string]*Group{{}, {}, {}, {}}}
 	line := []byte("2027-01-02T12:00:00Z worker handled a visit by ____ to the shop, and could not find the basket of it")
-	name := line[strings.IndexByte(string(line), '_'):]
+	name := line[bytes.IndexByte(line, '_'):]
 	b.SetBytes(int64(len(line)))
 	for i := 0; b.Loop(); i++ {
 		name[0], name[1], name[2], name[3] = byte('g'+i%20), byte('g'+i/20%20), byte('g'+i/400%20), byte('g'+i/8000%20)

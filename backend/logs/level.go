@@ -74,15 +74,11 @@ func statedLevel(line, lower string) (Level, int) {
 	var previous string
 	for at, word := range words(lower) {
 		before, after := line[:at], line[at+len(word):]
-		// MongoDB's field is "s".
-		field := previous == "level" || previous == "lvl" || previous == "severity" || previous == "level_name" || previous == "levelname" || strings.HasSuffix(before, `"s":"`)
-		previous = word
-		if field && strings.ContainsAny(before[max(0, at-3):], "=:") {
+		field := isLevelField(previous, before)
+		if previous = word; field {
 			if level, ok := levelCoded(word); ok {
 				return level, at
 			}
-		} else {
-			field = false
 		}
 		// Kubernetes' klog starts a line with a letter and the date: E0102.
 		if at == 0 && len(word) == 5 && line[0] < 'a' && strings.Trim(word[1:], "0123456789") == "" && strings.HasPrefix(after, " ") {
@@ -102,6 +98,16 @@ func statedLevel(line, lower string) (Level, int) {
 		}
 	}
 	return Info, -1
+}
+
+// isLevelField reports whether the value of a level's field comes next.
+func isLevelField(key, before string) bool {
+	switch key {
+	case "level", "lvl", "severity", "level_name", "levelname":
+		return strings.ContainsAny(before[max(0, len(before)-3):], "=:")
+	default:
+		return strings.HasSuffix(before, `"s":"`) // MongoDB's
+	}
 }
 
 func levelNamed(word string) (Level, bool) {

@@ -41,14 +41,14 @@ func containerReport(host string, p patient) report {
 	for _, finding := range p.findings {
 		entries = append(entries, entry{p.Facts, "", finding})
 	}
-	foot := ""
+	var foot strings.Builder
 	for _, gap := range p.Gaps {
-		foot += "NOT CHECKED " + clip(gap, gapWidth) + "\n"
+		fmt.Fprintf(&foot, "NOT CHECKED %s\n", clip(gap, gapWidth))
 	}
 	if p.LogTail > 0 {
-		foot += fmt.Sprintf("NOT CHECKED its log before the last %d lines; docker_get_logs group=true reads it all\n", p.LogTail)
+		fmt.Fprintf(&foot, "NOT CHECKED its log before the last %d lines; docker_get_logs group=true reads it all\n", p.LogTail)
 	}
-	return report{severity: p.severity(), text: fit(containerBytes, head+"\n", foot, entries)}
+	return report{severity: p.severity(), text: fit(containerBytes, head+"\n", foot.String(), entries)}
 }
 
 // groupReport gives the exceptions, each cause before what follows from it, and one line for the rest.
