@@ -1,6 +1,6 @@
 VERSION := $(or $(VERSION),$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
 BINARY := bin/docker-mcpops$(shell go env GOEXE 2>/dev/null)
-PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+PLATFORMS := linux-amd64 darwin-amd64 windows-amd64 linux-arm64 darwin-arm64 windows-arm64
 IMAGE ?= mcpops
 
 # The page is built where there is npm and a Node that Vite runs on (20.19, 22.12 or later), which are
