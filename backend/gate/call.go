@@ -31,6 +31,8 @@ type Call struct {
 	mu sync.Mutex
 	// masker knows the secrets of every container that the call has looked at.
 	masker *redact.Masker
+	// notes are from the request's Arrive.
+	notes []string
 }
 
 // Hosts returns the hosts that the assistant sees, and the name of the default one.
@@ -121,7 +123,9 @@ func (c *Call) target(h *hosts.Host) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Target{Call: c, Host: h, Reader: e.Reader, engine: e}, nil
+	t := &Target{Call: c, Host: h, Reader: e.Reader, engine: e}
+	t.arrive()
+	return t, nil
 }
 
 // require refuses unless a host has that access, naming the rule and what would lift it.

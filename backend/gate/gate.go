@@ -52,6 +52,8 @@ type Request struct {
 	Ask func(question string) error
 	// Progress tells the client how a long call is going. It may be nil.
 	Progress func(message string)
+	// Arrive, unless nil, runs on each host that the call opens. Its notes follow the result.
+	Arrive func(*Target) (notes []string)
 }
 
 // Reply is what the assistant is told.
@@ -72,6 +74,7 @@ func (g *Gate) Do(ctx context.Context, req Request, op Operation) Reply {
 	result, err := call.run(ctx, op)
 	var text string
 	if err == nil {
+		result.Notes = append(result.Notes, call.notes...)
 		text, err = output.Finish(result, call.Masker(), call.Budget())
 	}
 	if err != nil {
@@ -82,7 +85,9 @@ func (g *Gate) Do(ctx context.Context, req Request, op Operation) Reply {
 		if call.host != "" && call.host != Everywhere {
 			message = call.host + ": " + message
 		}
-		text, _ = output.Finish(output.Text(message), call.Masker(), call.Budget()) // Only JSON can fail.
+		failure := output.Text(message)
+		failure.Notes = call.notes
+		text, _ = output.Finish(failure, call.Masker(), call.Budget()) // Only JSON can fail.
 	}
 	if err := call.record(outcomeOf(err), err); err != nil {
 		slog.Warn("a call is missing from the audit log", "tool", req.Tool, "error", err)

@@ -17,6 +17,7 @@ type Result struct {
 	text   string
 	isJSON bool
 	// Notes follow a text and outlast a cut of it: a host that did not answer must not go unseen.
+	// A JSON object gets them as a field.
 	Notes []string
 	// Rest tells the assistant how to get what the budget cuts off.
 	Rest string
@@ -41,6 +42,10 @@ func JSON(record any) (Result, error) {
 // Finish masks a result and then fits it into limit bytes. Everything that a tool returns passes here.
 func Finish(r Result, masker *redact.Masker, limit int) (string, error) {
 	if r.isJSON {
+		if fields, ok := strings.CutPrefix(r.text, `{"`); ok && len(r.Notes) > 0 {
+			notes, _ := json.Marshal(r.Notes) //nolint:errchkjson // Strings encode.
+			r.text = `{"notes":` + string(notes) + `,"` + fields
+		}
 		doc, err := masker.JSON([]byte(r.text))
 		if err != nil {
 			return "", err

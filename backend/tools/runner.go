@@ -43,7 +43,7 @@ func (r *Runner) Call(ctx context.Context, req gate.Request) gate.Reply {
 	}
 	tool, err := r.find(req.Tool)
 	if tool != nil {
-		req.Need = tool.Access
+		req.Need, req.Arrive = tool.Access, r.resumeUpdates(ctx, req)
 	}
 	return r.gate.Do(ctx, req, func(ctx context.Context, call *gate.Call) (output.Result, error) {
 		if err != nil {

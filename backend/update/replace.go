@@ -1,0 +1,122 @@
+package update
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"mcpops/backend/deploy"
+	"mcpops/backend/engine"
+	"mcpops/backend/output"
+)
+
+// replace swaps the containers, and removes whichever is left over.
+func (u *job) replace(ctx context.Context, e *engine.Engine, c *claim, image engine.Image) (output.Result, error) {
+	j := &journal{
+		Version: journalVersion, Endpoint: u.t.Host.Endpoint.ID(), Began: time.Now(), Name: u.old.Name, Token: strings.ToLower(rand.Text()[:6]),
+		OldID: u.old.ID, RestartPolicy: u.old.RestartPolicy, WasRunning: u.old.State.Live(), StartedAt: u.old.State.StartedAt,
+	}
+	if err := c.save(j); err != nil {
+		return output.Result{}, fmt.Errorf("no update is made without a record of the way back: %w", err)
+	}
+	outcome, failure := u.attempt(ctx, e, c, j, image)
+	if failure == nil {
+		j.Proven = true
+		failure = c.save(j)
+		j.Proven = failure == nil
+	}
+	if !j.Proven {
+		u.t.Progress("rolling back")
+	}
+	said, err := conclude(ctx, e, c, j)
+	if failure == nil {
+		result := u.report(image, outcome)
+		if err != nil {
+			result.Notes = append(result.Notes, "The old container could not be removed: "+err.Error())
+		}
+		return result, nil
+	}
+	if ctx.Err() != nil {
+		failure = errors.New("the call was cancelled")
+	}
+	if said += "."; err != nil {
+		said = "the rollback is unfinished: " + err.Error()
+	}
+	return output.Result{}, errors.New(strings.TrimSpace(fmt.Sprintf("%s was not updated to %s: %v; %s\n%s", j.Name, u.Image, failure, said, outcome.Evidence)))
+}
+
+// attempt takes the steps of an update, up to the first that fails. At no point between two of them
+// would a restart of the engine start both containers: it starts none that has never run, and the
+// old one has lost its restart policy before the new one first runs.
+func (u *job) attempt(ctx context.Context, e *engine.Engine, c *claim, j *journal, image engine.Image) (outcome deploy.Outcome, err error) {
+	// The engine goes on with a request that is cancelled, and a rollback has to know its effect.
+	whole := context.WithoutCancel(ctx)
+	var id string
+	steps := []struct {
+		needed bool
+		what   string
+		run    func() error
+	}{
+		{true, "creating the new container", func() (err error) { id, err = u.create(whole, e, j, image); return err }},
+		{true, "saving the way back", func() error { j.NewID = id; return c.save(j) }},
+		{j.restarts(), "suspending the old container's restart policy", func() error { return e.SetRestartPolicy(whole, j.OldID, "no") }},
+		{j.WasRunning, "stopping the old container", func() error {
+			j.Stopping = true
+			if err := c.save(j); err != nil {
+				return err
+			}
+			return e.Stop(whole, j.OldID, nil)
+		}},
+		{true, "setting the old container aside", func() error { return e.Rename(whole, j.OldID, j.oldName()) }},
+		{true, "naming the new container", func() error { return e.Rename(whole, id, j.Name) }},
+		{j.WasRunning, "starting the new container", func() error { return e.Start(whole, id) }},
+		{j.WasRunning, "watching the new container", func() (err error) { outcome, err = deploy.Watch(ctx, u.t, id, u.Patience); return err }},
+	}
+	for _, step := range steps {
+		if !step.needed {
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return outcome, err
+		}
+		u.t.Progress("%s", step.what)
+		if err := step.run(); err != nil {
+			return outcome, fmt.Errorf("%s: %w", step.what, err)
+		}
+	}
+	switch {
+	case !j.WasRunning, outcome.Good():
+		return outcome, nil
+	case outcome.Fate == deploy.Starting:
+		return outcome, fmt.Errorf("the new container %s (timeoutSeconds allows longer)", outcome.Summary)
+	default:
+		return outcome, errors.New("the new container " + outcome.Summary)
+	}
+}
+
+// create makes the new container while the old one still runs.
+func (u *job) create(ctx context.Context, e *engine.Engine, j *journal, image engine.Image) (string, error) {
+	b, err := blueprintOf(u.old, engine.Field[engine.Object](u.oldImage, "Config"))
+	if err != nil {
+		return "", err
+	}
+	request, networks := b.request(u.Image, u.old.ImageID, image.ID)
+	id, err := e.CreateFrom(ctx, j.newName(), request)
+	if err != nil {
+		return "", err
+	}
+	for name, endpoint := range networks {
+		if err := e.Join(ctx, id, name, endpoint); err != nil {
+			return "", fmt.Errorf("network %s: %w", name, err)
+		}
+	}
+	// The claim holds on this machine only. Of two updates that get this far, at least one sees the other.
+	list, err := e.List(ctx, engine.Filter{})
+	if err != nil {
+		return "", err
+	}
+	return id, undisputed(list, j.Name, j.newName())
+}

@@ -1,0 +1,139 @@
+// Package update moves a container to a new image, and puts the old container back if the new one fails.
+package update
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/distribution/reference"
+
+	"mcpops/backend/deploy"
+	"mcpops/backend/engine"
+	"mcpops/backend/gate"
+	"mcpops/backend/output"
+)
+
+// Options are what to update, and how.
+type Options struct {
+	Container string
+	// Image is the container's own, unless set.
+	Image    string
+	Patience deploy.Patience
+	DryRun   bool
+}
+
+// job is an update that has passed the checks.
+type job struct {
+	Options
+	t   *gate.Target
+	old *engine.Container
+	// oldImage is the engine's record, read before a pull can take it away.
+	oldImage engine.Object
+	power    string
+}
+
+// Update replaces a container with one of the same settings on a new image.
+func Update(ctx context.Context, t *gate.Target, o Options) (output.Result, error) {
+	if result, found, err := resumeAsked(ctx, t, strings.TrimPrefix(o.Container, "/"), o.DryRun); found {
+		return result, err
+	}
+	old, err := t.Container(ctx, o.Container)
+	if err != nil {
+		return output.Result{}, err
+	}
+	o.Image = cmp.Or(strings.TrimSpace(o.Image), old.Image)
+	u := &job{Options: o, t: t, old: old}
+	if err := u.check(ctx); err != nil {
+		return output.Result{}, err
+	}
+	if o.DryRun {
+		return u.preview(ctx)
+	}
+	e, err := t.PermitWith("update", fmt.Sprintf("It is recreated from %s. %s", o.Image, filesWarning), old)
+	if err != nil {
+		return output.Result{}, err
+	}
+	c, err := claimName(t, old.Name)
+	if err != nil {
+		return output.Result{}, err
+	}
+	defer c.release()
+	if j, err := load(c.path); j != nil || err != nil {
+		return output.Result{}, cmp.Or(err, fmt.Errorf("an update of %[1]s was interrupted; call again with container=%[1]s to conclude it", old.Name))
+	}
+	pulled, err := u.fetch(ctx, e)
+	if err != nil {
+		return output.Result{}, fmt.Errorf("%w; %s was not touched", err, old.Name)
+	}
+	if pulled.ID == old.ImageID {
+		return output.Textf("%s: %s already has %s; nothing was changed", t.Host.Name, old.Name, u.describe(pulled)), nil
+	}
+	if err := u.checkAgain(ctx, pulled); err != nil {
+		return output.Result{}, err
+	}
+	return u.replace(ctx, e, c, pulled)
+}
+
+func (u *job) fetch(ctx context.Context, e *engine.Engine) (engine.Image, error) {
+	if local, err := e.Image(ctx, u.Image); err == nil && u.isIDOf(local) {
+		return local, nil
+	}
+	pulled, err := u.t.Puller(e).Pull(ctx, u.Image)
+	return pulled.Image, err
+}
+
+// isIDOf reports whether the image was asked for by its id, which a registry would take for a name.
+func (u *job) isIDOf(image engine.Image) bool {
+	return strings.HasPrefix(strings.TrimPrefix(image.ID, "sha256:"), strings.TrimPrefix(u.Image, "sha256:"))
+}
+
+func (u *job) check(ctx context.Context) (err error) {
+	if err := cmp.Or(u.t.Unprotected(u.old), replaceable(u.old)); err != nil {
+		return err
+	}
+	if _, err := reference.ParseAnyReference(u.Image); err != nil {
+		return fmt.Errorf("%.200q cannot name an image: %w", u.Image, err)
+	}
+	if u.power, err = powerOf(ctx, u.t, u.old); err != nil {
+		return err
+	}
+	if own := repositoryOf(u.old.Image); u.power != "" && u.Image != u.old.Image && (own == "" || own != repositoryOf(u.Image)) {
+		return refusePower(u.old, u.power, u.Image+" is of another")
+	}
+	if u.oldImage, err = u.t.Reader.ImageRecord(ctx, u.old.ImageID); engine.IsNotFound(err) {
+		return fmt.Errorf("the image that %s was made from is gone, so its own settings cannot be told from that image's; recreate it with docker_run or docker_compose", u.old.Name)
+	} else if err != nil {
+		return err
+	}
+	list, err := u.t.Reader.List(ctx, engine.Filter{})
+	if err != nil {
+		return err
+	}
+	return cmp.Or(undisputed(list, u.old.Name, ""), independent(ctx, u.t, u.old, list))
+}
+
+// checkAgain judges the new image, and reads the container anew: a pull can take minutes.
+func (u *job) checkAgain(ctx context.Context, image engine.Image) error {
+	if u.power != "" && len(image.Digests) == 0 && len(engine.Field[[]string](u.oldImage, "RepoDigests")) > 0 {
+		return refusePower(u.old, u.power, u.Image+" was built on the host under that name")
+	}
+	arch, err := u.t.Reader.ImageArch(ctx, image.ID)
+	if err != nil {
+		return err
+	}
+	if before := engine.Field[string](u.oldImage, "Architecture"); before != "" && arch != "" && arch != before {
+		return fmt.Errorf("%s runs an image for %s and %s is for %s; recreate it with the platform that it needs", u.old.Name, before, u.Image, arch)
+	}
+	now, err := u.t.Container(ctx, u.old.ID)
+	if err != nil {
+		return err
+	}
+	if now.Name != u.old.Name {
+		return errors.New(u.old.Name + " was renamed meanwhile; call again")
+	}
+	u.old = now
+	return replaceable(now)
+}
