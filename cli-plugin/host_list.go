@@ -20,6 +20,7 @@ type hostRow struct {
 	Name, Access, Endpoint string
 	Default, Confirm       bool
 	Protect, ShellIn       []policy.Pattern
+	AllowBinds             []policy.Folder
 	// Limits sums up all but the access, for the table.
 	Limits string
 }
@@ -57,6 +58,7 @@ func printHosts(cmd *cobra.Command, dockerCLI command.Cli, format string) error 
 			Name: plain.Line(h.Name), Access: h.Access.String(), Endpoint: plain.Line(h.Endpoint.Address()),
 			Default: h.Name == set.Default, Confirm: h.Confirm, Limits: describeLimits(h),
 			Protect: append([]policy.Pattern{}, h.Protect...), ShellIn: append([]policy.Pattern{}, h.ShellIn...),
+			AllowBinds: append([]policy.Folder{}, h.AllowBinds...),
 		})
 	}
 	return printList(dockerCLI.Out(), format, hostTable, rows)
@@ -72,6 +74,9 @@ func describeLimits(h *hosts.Host) string {
 	}
 	for _, pattern := range h.ShellIn {
 		parts = append(parts, "shell in "+string(pattern))
+	}
+	for _, folder := range h.AllowBinds {
+		parts = append(parts, "binds in "+string(folder))
 	}
 	if h.HeldBy != "" {
 		parts = append(parts, "held to the access of "+h.HeldBy+", the same endpoint")

@@ -42,6 +42,8 @@ func newHostSetCommand(dockerCLI command.Cli) *cobra.Command {
 	flags.StringSliceVar(&change.ProtectRm, "protect-rm", nil, "Remove a protect `pattern`")
 	flags.StringSliceVar(&change.ShellIn, "shell-in", nil, "At shell access, also allow shells in containers whose name matches a `pattern`")
 	flags.StringSliceVar(&change.ShellInRm, "shell-in-rm", nil, "Remove a shell-in `pattern`")
+	flags.StringArrayVar(&change.AllowBind, "allow-bind", nil, "At full access, let new containers mount a `folder` of the host, or what is in it")
+	flags.StringArrayVar(&change.AllowBindRm, "allow-bind-rm", nil, "Remove an allow-bind `folder`")
 	flags.Bool("confirm", false, "Ask you before each change or shell command (--confirm=false to stop)")
 	flags.Bool("default", false, "Make this the host that reads use when none is named")
 	flags.String("identity-file", "", "SSH private key `file`")

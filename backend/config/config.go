@@ -52,6 +52,8 @@ type Host struct {
 	Protect  []policy.Pattern `json:"protect"`
 	ShellIn  []policy.Pattern `json:"shellIn"`
 	Confirm  bool             `json:"confirm"`
+
+	AllowBinds []policy.Folder `json:"allowBinds"`
 }
 
 // Level returns the access that the user chose, if any. Of two that disagree, the lower holds.

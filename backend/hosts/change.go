@@ -17,6 +17,8 @@ type Change struct {
 	ProtectRm      []string       `json:"protectRm"`
 	ShellIn        []string       `json:"shellIn"`
 	ShellInRm      []string       `json:"shellInRm"`
+	AllowBind      []string       `json:"allowBind"`
+	AllowBindRm    []string       `json:"allowBindRm"`
 	Confirm        *bool          `json:"confirm"`
 	Default        *bool          `json:"default"`
 	IdentityFile   *string        `json:"identityFile"`
@@ -70,7 +72,7 @@ func (s *Source) Reset(name string) error {
 		if entry.URL == "" {
 			e.Delete("hosts", name)
 		}
-		for _, key := range []string{"access", "readOnly", "protect", "shellIn", "confirm"} {
+		for _, key := range []string{"access", "readOnly", "protect", "shellIn", "allowBinds", "confirm"} {
 			e.Delete("hosts", name, key)
 		}
 		if e.File.DefaultHost == name && entry.URL == "" {
@@ -98,10 +100,13 @@ func (s *Source) knownNow(file *config.File) []*Host {
 
 func (c Change) apply(e *config.Editor, name string) error {
 	entry := e.File.Hosts[name]
-	if err := editPatterns(e, name, "protect", entry.Protect, c.Protect, c.ProtectRm); err != nil {
+	if err := editList(e, name, "protect", entry.Protect, c.Protect, c.ProtectRm, policy.ParsePattern); err != nil {
 		return err
 	}
-	if err := editPatterns(e, name, "shellIn", entry.ShellIn, c.ShellIn, c.ShellInRm); err != nil {
+	if err := editList(e, name, "shellIn", entry.ShellIn, c.ShellIn, c.ShellInRm, policy.ParsePattern); err != nil {
+		return err
+	}
+	if err := editList(e, name, "allowBinds", entry.AllowBinds, c.AllowBind, c.AllowBindRm, policy.ParseFolder); err != nil {
 		return err
 	}
 	// In the file a relative path would start at the file's folder, not where the user stands.
@@ -134,17 +139,18 @@ func setOrClear[T comparable](e *config.Editor, value *T, keys ...string) {
 	}
 }
 
-func editPatterns(e *config.Editor, name, key string, old []policy.Pattern, add, remove []string) error {
+func editList[T ~string](e *config.Editor, name, key string, old []T, add, remove []string, parse func(string) (T, error)) error {
 	patterns := slices.Clone(old)
 	for _, text := range remove {
-		i := slices.Index(patterns, policy.Pattern(text))
+		parsed, _ := parse(text) // What does not parse is not in the list.
+		i := slices.Index(patterns, parsed)
 		if i < 0 {
 			return fmt.Errorf("%s has no %s pattern %q; it has %q", name, key, text, old)
 		}
 		patterns = slices.Delete(patterns, i, i+1)
 	}
 	for _, text := range add {
-		pattern, err := policy.ParsePattern(text)
+		pattern, err := parse(text)
 		if err != nil {
 			return err
 		}

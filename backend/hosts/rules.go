@@ -65,11 +65,11 @@ func (h *Host) grant(entry config.Host, givenFor string) {
 	h.Access = h.defaultAccess()
 	level, chosen := entry.Level()
 	raises := chosen && level > h.Access
-	if (raises || len(entry.ShellIn) > 0) && h.IsContext && givenFor != h.id {
+	if (raises || len(entry.ShellIn) > 0 || len(entry.AllowBinds) > 0) && h.IsContext && givenFor != h.id {
 		h.Lapsed = givenFor
 		return
 	}
-	h.ShellIn = entry.ShellIn
+	h.ShellIn, h.AllowBinds = entry.ShellIn, entry.AllowBinds
 	if raises {
 		h.Access = level
 	}

@@ -43,7 +43,7 @@ func (a Access) Adds() string {
 		Read:    "list, logs, inspect, stats",
 		Operate: "start, stop, restart, remove, PHP-FPM reload",
 		Shell:   "shells, exec and files, in PHP project containers and those that match shellIn",
-		Full:    "the same in any container",
+		Full:    "the same in any container; run, pull, update, compose, prune",
 	}[a]
 }
 

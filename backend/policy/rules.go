@@ -20,7 +20,9 @@ type Rules struct {
 	Access  Access
 	Protect []Pattern
 	ShellIn []Pattern
-	Confirm bool
+	// AllowBinds are the folders on the host that a new container may mount.
+	AllowBinds []Folder
+	Confirm    bool
 }
 
 // Pattern matches container names, with *, ? and [a-z] as in a shell.

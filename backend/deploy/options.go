@@ -1,0 +1,171 @@
+package deploy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/docker/cli/opts"
+	"github.com/spf13/pflag"
+
+	"mcpops/backend/engine"
+)
+
+// Request is a call of docker run. Its values are in that command's syntax.
+type Request struct {
+	Image, Name, Network, Restart string
+	Command, Env, Ports, Volumes  []string
+	// Options are further flags, each with its value or followed by it.
+	Options []string
+	DryRun  bool
+}
+
+// options is a request, parsed.
+type options struct {
+	engine.Spec
+	remove                                     bool
+	volumes, mounts, tmpfs, labels, logOptions []string
+}
+
+// dangerous flags get a refusal; any other that is not in [options.flags] is merely unknown.
+func dangerous(flag string) bool {
+	return slices.Contains([]string{
+		"privileged", "cap-add", "device", "device-cgroup-rule", "gpus", "runtime", "cgroup-parent", "volume-driver",
+		"use-api-socket", "env-file", "label-file", "cidfile", "annotation",
+	}, flag)
+}
+
+func (o *options) flags() *pflag.FlagSet {
+	f := pflag.NewFlagSet("", pflag.ContinueOnError)
+	f.SetOutput(io.Discard)
+	for flag, value := range map[string]*string{
+		"name": &o.Name, "restart": &o.Restart, "user u": &o.User, "workdir w": &o.WorkingDir, "hostname h": &o.Hostname,
+		"stop-signal": &o.StopSignal, "log-driver": &o.LogDriver, "health-cmd": &o.Health.Command,
+	} {
+		long, short, _ := strings.Cut(flag, " ")
+		f.StringVarP(value, long, short, *value, "")
+	}
+	for flag, list := range map[string]*[]string{
+		"env e": &o.Env, "publish p": &o.Ports, "volume v": &o.volumes, "mount": &o.mounts, "tmpfs": &o.tmpfs, "label l": &o.labels,
+		"volumes-from": &o.VolumesFrom, "network-alias": &o.Aliases, "add-host": &o.ExtraHosts, "dns": &o.DNS,
+		"cap-drop": &o.CapDrop, "security-opt": &o.SecurityOptions, "log-opt": &o.logOptions,
+	} {
+		long, short, _ := strings.Cut(flag, " ")
+		f.FuncP(long, short, "", func(value string) error { *list = append(*list, value); return nil })
+	}
+	for flag, value := range map[string]*bool{
+		"rm": &o.remove, "init": &o.Init, "read-only": &o.ReadOnly, "tty t": &o.TTY, "interactive i": &o.Stdin, "detach d": new(bool),
+	} {
+		long, short, _ := strings.Cut(flag, " ")
+		f.BoolVarP(value, long, short, false, "")
+	}
+	for flag, kind := range map[string]string{"network": "network", "net": "network", "pid": "pid", "ipc": "ipc", "uts": "uts", "userns": "user", "cgroupns": "cgroup"} {
+		f.Func(flag, "", func(mode string) error {
+			if o.Namespaces[kind] != "" {
+				return errors.New("it is given twice")
+			}
+			o.Namespaces[kind] = mode
+			return nil
+		})
+	}
+	f.Func("entrypoint", "", func(program string) error { o.Entrypoint = []string{program}; return nil })
+	f.VarP((*opts.MemBytes)(&o.Limits.Memory), "memory", "m", "")
+	f.Var((*opts.MemBytes)(&o.ShmSize), "shm-size", "")
+	f.Float64Var(&o.Limits.CPUs, "cpus", 0, "")
+	f.Int64Var(&o.Limits.PIDs, "pids-limit", 0, "")
+	f.DurationVar(&o.Health.Interval, "health-interval", 0, "")
+	f.DurationVar(&o.Health.Timeout, "health-timeout", 0, "")
+	f.DurationVar(&o.Health.StartPeriod, "health-start-period", 0, "")
+	f.IntVar(&o.Health.Retries, "health-retries", 0, "")
+	return f
+}
+
+// parse returns what it has read even with an error, so that the secrets in it can be masked.
+func (r Request) parse() (*options, error) {
+	o := &options{volumes: r.Volumes, Spec: engine.Spec{
+		Image: r.Image, Name: r.Name, Restart: r.Restart, Command: r.Command, Env: r.Env, Ports: r.Ports,
+		Namespaces: map[string]string{"network": r.Network},
+	}}
+	if err := o.parseFlags(r.Options); err != nil {
+		return o, err
+	}
+	o.Labels, o.LogOptions = opts.ConvertKVStringsToMap(o.labels), opts.ConvertKVStringsToMap(o.logOptions)
+	if o.Name != "" && !isName(o.Name) {
+		return o, fmt.Errorf("%.100q cannot name a container: use letters, digits and _.-", o.Name)
+	}
+	for i, variable := range o.Env {
+		if name, _, ok := strings.Cut(variable, "="); !ok || name == "" {
+			return o, fmt.Errorf("env entry %d has no name or no value, and none is taken from the user's environment", i+1)
+		}
+	}
+	if err := o.parseMounts(); err != nil {
+		return o, err
+	}
+	return o, o.Validate()
+}
+
+func (o *options) parseFlags(given []string) error {
+	var args []string
+	for _, arg := range given {
+		// Models send "--memory 1g" as readily as two items.
+		if flag, value, ok := strings.Cut(arg, " "); ok && strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") {
+			arg = flag + "=" + value
+		}
+		args = append(args, arg)
+	}
+	flags := o.flags()
+	err := flags.Parse(args)
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		if dangerous(unknown.GetSpecifiedName()) {
+			return NotAllowed("--%s", unknown.GetSpecifiedName())
+		}
+		var known []string
+		flags.VisitAll(func(f *pflag.Flag) { known = append(known, f.Name) })
+		return fmt.Errorf("the option %.50q is not supported; these are: %s", unknown.GetSpecifiedName(), strings.Join(known, " "))
+	}
+	if err == nil && flags.NArg() > 0 {
+		return errors.New("options takes only flags, one to an item; the image and the command have their own arguments")
+	}
+	return err
+}
+
+func (o *options) parseMounts() error {
+	for _, text := range o.volumes {
+		m := engine.MountSpec{Type: "volume", Target: text}
+		if source, rest, ok := strings.Cut(text, ":"); ok {
+			m.Source = source
+			m.Target, m.Modes, _ = strings.Cut(rest, ":")
+			m.ReadOnly = slices.Contains(strings.Split(m.Modes, ","), "ro")
+		}
+		if !strings.HasPrefix(m.Target, "/") {
+			return fmt.Errorf("the volume %.200q must be [SOURCE:]/PATH[:ro]; for anything else, give --mount in options", text)
+		}
+		if strings.HasPrefix(m.Source, "/") {
+			m.Type = "bind"
+		}
+		o.Mounts = append(o.Mounts, m)
+	}
+	for _, text := range o.tmpfs {
+		target, modes, _ := strings.Cut(text, ":")
+		o.Mounts = append(o.Mounts, engine.MountSpec{Type: "tmpfs", Target: target, Modes: modes})
+	}
+	for _, text := range o.mounts {
+		var parsed opts.MountOpt
+		if err := parsed.Set(text); err != nil {
+			return fmt.Errorf("--mount: %w", err)
+		}
+		long := parsed.Value()[0]
+		m := engine.MountSpec{Long: true, Type: string(long.Type), Source: long.Source, Target: long.Target, ReadOnly: long.ReadOnly}
+		v := long.VolumeOptions
+		if long.BindOptions != nil || long.TmpfsOptions != nil || v != nil && (v.NoCopy || v.Subpath != "" || len(v.Labels) > 0) {
+			return errors.New("--mount takes only type, source, target, readonly, volume-driver and volume-opt")
+		}
+		if v != nil && v.DriverConfig != nil {
+			m.Driver, m.Options = v.DriverConfig.Name, v.DriverConfig.Options
+		}
+		o.Mounts = append(o.Mounts, m)
+	}
+	return nil
+}

@@ -1,0 +1,199 @@
+package deploy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mcpops/backend/engine"
+	"mcpops/backend/gate"
+	"mcpops/backend/output"
+	"mcpops/backend/policy"
+	"mcpops/backend/redact"
+)
+
+// Settle and HealthWait keep a call inside the minute that clients give it.
+const Settle, HealthWait = time.Second, 30 * time.Second
+
+// Run creates and starts a container, and says what became of it.
+func Run(ctx context.Context, t *gate.Target, r Request) (output.Result, error) {
+	o, err := r.parse()
+	t.Conceal(redact.Secrets(o.Env, slices.Concat(o.Entrypoint, o.Command), o.Labels)...)
+	if err != nil {
+		return output.Result{}, err
+	}
+	rules := &Rules{Target: t}
+	image, err := o.check(ctx, rules)
+	if err != nil {
+		return output.Result{}, err
+	}
+	if r.DryRun {
+		result := output.Textf("%s: dry run, nothing changed. Would run:\n%s", t.Host.Name, r.line(t.Masker()))
+		if result.Notes = rules.Unchecked(); image.ID == "" {
+			result.Notes = append(result.Notes, "The image would be pulled first.")
+		}
+		return result, nil
+	}
+	e, err := t.PermitWith("run a new container", r.line(t.Masker()))
+	if err != nil {
+		return output.Result{}, err
+	}
+	var notes []string
+	if image.ID == "" {
+		if image, err = t.Puller(e).Ensure(ctx, o.Image); err != nil {
+			return output.Result{}, err
+		}
+		notes = append(notes, "Pulled "+o.Image+".")
+		// A pull can take minutes, in which the host may have changed.
+		rules = &Rules{Target: t}
+		if _, err := o.check(ctx, rules); err != nil {
+			return output.Result{}, err
+		}
+	}
+	if err := rules.CheckOnHost(ctx, e); err != nil {
+		return output.Result{}, err
+	}
+	// An image that Compose built would make the container pass for a part of that project.
+	for key := range image.Labels {
+		if strings.HasPrefix(key, composeLabels) {
+			o.Labels[key] = ""
+		}
+	}
+	o.Env = withDefaults(o.Env, t.Proxies())
+	id, warnings, err := o.start(ctx, t, e)
+	if err != nil {
+		return output.Result{}, err
+	}
+	return o.report(ctx, t, e, id, append(notes, warnings...))
+}
+
+// check applies every rule, and returns the image if the host has it.
+func (o *options) check(ctx context.Context, rules *Rules) (engine.Image, error) {
+	t := rules.Target
+	if o.Name != "" {
+		if err := t.Unprotected(&engine.Container{Name: o.Name}); err != nil {
+			return engine.Image{}, err
+		}
+		if c, err := t.Reader.Inspect(ctx, o.Name); err == nil && c.Name == o.Name {
+			return engine.Image{}, fmt.Errorf("a container named %s exists (%s); give another name, or use docker_update", o.Name, c.State.Status)
+		}
+	}
+	if err := rules.Check(ctx, &o.Spec); err != nil {
+		return engine.Image{}, err
+	}
+	image, err := LocalImage(ctx, t, o.Image)
+	for key := range image.Labels {
+		if strings.HasPrefix(key, ownLabels) && key != policy.ProtectLabel {
+			return image, policy.Refuse("%s has the label %.100s, which is reserved for MCP Ops", o.Image, key)
+		}
+	}
+	return image, err
+}
+
+func withDefaults(env, defaults []string) []string {
+	for _, variable := range defaults {
+		name, _, _ := strings.Cut(variable, "=")
+		if !slices.ContainsFunc(env, func(given string) bool { return strings.HasPrefix(given, name+"=") }) {
+			env = append(env, variable)
+		}
+	}
+	return env
+}
+
+// start leaves either a started container or none, even if the call is cancelled meanwhile.
+func (o *options) start(ctx context.Context, t *gate.Target, e *engine.Engine) (id string, warnings []string, err error) {
+	t.Progress("starting %s", cmp.Or(o.Name, o.Image))
+	if err := ctx.Err(); err != nil {
+		return "", nil, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	if id, warnings, err = e.CreateAs(ctx, &o.Spec); err != nil {
+		return "", nil, err
+	}
+	if err = e.Start(ctx, id); err == nil {
+		return id, warnings, nil
+	}
+	if left := e.Discard(ctx, id); left != nil {
+		return "", nil, fmt.Errorf("could not start: %w. The container %s is left: %w", err, engine.ShortID(id), left)
+	}
+	return "", nil, fmt.Errorf("could not start, and no container is left: %w", err)
+}
+
+func (o *options) report(ctx context.Context, t *gate.Target, e *engine.Engine, id string, notes []string) (output.Result, error) {
+	patience := Patience{Settle: Settle, Health: HealthWait}
+	if o.remove {
+		patience.Settle = HealthWait
+	}
+	outcome, err := Watch(ctx, t, id, patience)
+	if err != nil {
+		return output.Result{}, fmt.Errorf("%s was started, but could not be watched: %w", engine.ShortID(id), err)
+	}
+	c := outcome.Container
+	head := fmt.Sprintf("%s (%s) %s%s", c.Name, engine.ShortID(id), outcome.Summary, Published(c))
+	switch {
+	case o.remove && !c.State.Live():
+		// The engine's own --rm would take the log with it.
+		if err := e.Discard(context.WithoutCancel(ctx), id); err != nil {
+			head += "; it could not be removed: " + err.Error()
+		} else {
+			head += "; removed"
+		}
+	case o.remove:
+		head += "; as it has not ended, it stays until docker_rm"
+	case !c.State.Live():
+		head += "; it stays until docker_rm"
+	}
+	text := strings.TrimSpace(strings.Join(slices.Concat([]string{head}, notes, []string{outcome.Evidence}), "\n"))
+	if outcome.Failed() {
+		return output.Result{}, errors.New(text)
+	}
+	return output.Textf("%s: %s", t.Host.Name, text), nil
+}
+
+// Failed reports whether the container is unhealthy, or ended other than as a job that is done.
+func (o Outcome) Failed() bool {
+	s := o.Container.State
+	return o.Fate == Unhealthy || o.Fate == Exited && (s.ExitCode != 0 || s.Live())
+}
+
+// Published lists where a running container can be reached, to follow its summary.
+func Published(c *engine.Container) string {
+	var ports []string
+	for _, p := range c.Ports {
+		if p.Public > 0 && p.Address != "::" && c.State.Live() {
+			ports = append(ports, fmt.Sprintf(", %s:%d->%d/%s", p.Address, p.Public, p.Private, p.Protocol))
+		}
+	}
+	slices.Sort(ports)
+	return strings.Join(ports, "")
+}
+
+// line is the request as a command, for a person to read. It is masked first, as quoting could disguise a secret.
+func (r Request) line(masker *redact.Masker) string {
+	words := []string{"docker", "run"}
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				words = append(words, flag, value)
+			}
+		}
+	}
+	add("--name", r.Name)
+	add("--network", r.Network)
+	add("--restart", r.Restart)
+	add("-e", masker.Env(r.Env)...)
+	add("-p", r.Ports...)
+	add("-v", r.Volumes...)
+	words = slices.Concat(words, masker.Args(r.Options), []string{r.Image}, masker.Args(r.Command))
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\n\"'") {
+			words[i] = strconv.Quote(word)
+		}
+	}
+	return strings.Join(words, " ")
+}
