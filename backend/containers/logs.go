@@ -2,6 +2,7 @@ package containers
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"mcpops/backend/engine"
@@ -10,8 +11,21 @@ import (
 	"mcpops/backend/output"
 )
 
-// Logs returns the log of a container, or those of a project merged by time.
-func Logs(ctx context.Context, t *gate.Target, s Selector, query logs.Query) (output.Result, error) {
+// Logs returns the log of a container, or those of a project merged by time. With neither,
+// it searches every container of a host, or of all hosts.
+func Logs(ctx context.Context, call *gate.Call, host string, s Selector, query logs.Query) (output.Result, error) {
+	switch none := s == (Selector{}); {
+	case none && query.Grep != "":
+		return grepAll(ctx, call, host, query)
+	case none:
+		return output.Result{}, errors.New("give container or project, or grep to search every container")
+	case host == gate.Everywhere:
+		return output.Result{}, errors.New(`a container or project takes one host, not "*"; to search every host, give grep alone`)
+	}
+	t, err := call.Open(host)
+	if err != nil {
+		return output.Result{}, err
+	}
 	selected, err := Select(ctx, t, s)
 	if err != nil {
 		return output.Result{}, err

@@ -4,10 +4,19 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strconv"
 	"time"
 
 	"github.com/docker/docker/api/types/events"
+	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/client"
+)
+
+const (
+	// HistoryLimit is how many events an engine remembers.
+	HistoryLimit = 256
+	// LongestStop is how long after a signal an exit is still put down to it.
+	LongestStop = 2 * time.Minute
 )
 
 // Event is something that happened on an engine.
@@ -17,6 +26,22 @@ type Event struct {
 	Type, Action, ID string
 	// Attributes hold the name, a container's labels, and details such as exitCode and signal.
 	Attributes map[string]string
+}
+
+// Number returns a detail such as exitCode or signal, or -1. A label can take a detail's place, so its text is never shown.
+func (e Event) Number(attribute string) int {
+	n, err := strconv.Atoi(e.Attributes[attribute])
+	if err != nil {
+		return -1
+	}
+	return n
+}
+
+// AsksToStop reports whether the event is a signal other than those that by custom ask for a reload.
+func (e Event) AsksToStop() bool {
+	const hup, usr1, usr2 = 1, 10, 12
+	signal := e.Number("signal")
+	return e.Action == "kill" && signal != hup && signal != usr1 && signal != usr2
 }
 
 func newEvent(m events.Message) Event {
@@ -41,4 +66,42 @@ func (r *Reader) History(ctx context.Context, until time.Time) ([]Event, error) 
 			}
 		}
 	})
+}
+
+// FollowEvents passes on a container's events after a time by the engine's clock, past ones
+// first, until it fails or ctx ends. It takes up a cut stream where that left off.
+func (r *Reader) FollowEvents(ctx context.Context, id string, after time.Time, each func(Event)) error {
+	only := filters.NewArgs(filters.Arg("type", "container"), filters.Arg("container", id))
+	return follow(ctx, r, func(api *client.Client) error {
+		messages, failure := api.Events(ctx, events.ListOptions{Since: timestamp(after.Add(time.Nanosecond)), Filters: only})
+		for {
+			select {
+			case m := <-messages:
+				// The filter also takes a container that is named like the id.
+				if e := newEvent(m); e.ID == id {
+					after = e.Time
+					each(e)
+				}
+			case err := <-failure:
+				if errors.Is(err, io.EOF) {
+					return &LinkError{text: "the engine ended its stream of events; it may be shutting down", cut: true}
+				}
+				return err
+			}
+		}
+	})
+}
+
+// follow is [read] for a stream, which may be cut many times in its life, though not twice in a row.
+func follow(ctx context.Context, r *Reader, stream func(*client.Client) error) error {
+	for {
+		var began time.Time
+		_, err := read(ctx, r, func(api *client.Client) (none struct{}, _ error) {
+			began = time.Now()
+			return none, stream(api)
+		})
+		if !wasCut(err) || began.IsZero() || time.Since(began) < time.Second {
+			return err
+		}
+	}
 }

@@ -19,6 +19,28 @@ type LogOptions struct {
 
 // Logs opens a container's stdout and stderr, with timestamps, in the engine's framing.
 func (r *Reader) Logs(ctx context.Context, id string, o LogOptions) (io.ReadCloser, error) {
+	return read(ctx, r, func(api *client.Client) (io.ReadCloser, error) {
+		return api.ContainerLogs(ctx, id, o.request())
+	})
+}
+
+// FollowLogs gives scan a container's log from a time on, as a stream that ends when the container
+// stops. If the link is cut, scan gets another, from the time that it returned.
+func (r *Reader) FollowLogs(ctx context.Context, id string, since time.Time, scan func(io.Reader) (time.Time, error)) error {
+	return follow(ctx, r, func(api *client.Client) error {
+		options := LogOptions{Tail: -1, Since: since}.request()
+		options.Follow = true
+		body, err := api.ContainerLogs(ctx, id, options)
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		since, err = scan(body)
+		return err
+	})
+}
+
+func (o LogOptions) request() container.LogsOptions {
 	options := container.LogsOptions{
 		ShowStdout: true, ShowStderr: true, Timestamps: true,
 		Tail: "all", Since: timestamp(o.Since), Until: timestamp(o.Until),
@@ -26,9 +48,7 @@ func (r *Reader) Logs(ctx context.Context, id string, o LogOptions) (io.ReadClos
 	if o.Tail >= 0 {
 		options.Tail = strconv.Itoa(o.Tail)
 	}
-	return read(ctx, r, func(api *client.Client) (io.ReadCloser, error) {
-		return api.ContainerLogs(ctx, id, options)
-	})
+	return options
 }
 
 func timestamp(t time.Time) string {

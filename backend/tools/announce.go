@@ -39,7 +39,7 @@ func (s *server) refresh() offer {
 	if !reflect.DeepEqual(was.own(), now.own()) || was.crowded() != now.crowded() || changed(hosted.Tools) {
 		s.register(s.tools[0])
 	}
-	if changed(hosted.Prompts) {
+	if changed(hosted.Prompts) || s.offersPrompts(was) != s.offersPrompts(now) {
 		s.mcp.AddPrompt(&mcp.Prompt{Name: "changed"}, nil)
 	}
 	if changed(hosted.Resources) || changed(hosted.Templates) {
@@ -76,8 +76,9 @@ func (s *server) fill(result mcp.Result, stateless bool) (mcp.Result, error) {
 		list.Tools = s.listing(o)
 		return withEntries(list, hosted.Tools, o, stateless)
 	case *mcp.ListPromptsResult:
-		list.Prompts = []*mcp.Prompt{}
-		return withEntries(list, hosted.Prompts, s.refresh(), stateless)
+		o := s.refresh()
+		list.Prompts = s.promptListing(o)
+		return withEntries(list, hosted.Prompts, o, stateless)
 	case *mcp.ListResourcesResult:
 		list.Resources = []*mcp.Resource{}
 		return withEntries(list, hosted.Resources, s.refresh(), stateless)

@@ -27,8 +27,7 @@ type window struct {
 	Until string `json:"until"`
 }
 
-func (w window) parse() (since, until time.Time, err error) {
-	now := time.Now()
+func (w window) parse(now time.Time) (since, until time.Time, err error) {
 	if since, err = logs.ParseTime(w.Since, now); err != nil {
 		return since, until, fmt.Errorf("since: %w", err)
 	}
@@ -50,14 +49,15 @@ func getLogs() *Tool {
 		Context int    `json:"context" range:"0-50" help:"Lines around each match"`
 		Group   bool   `json:"group" help:"Summarise a large log: similar lines as one, counted"`
 	}
-	return onHost(Tool{
-		Name: "docker_get_logs", Toolset: containersToolset, Access: policy.Read,
-		Description: "Read a container's logs, or a project's merged by time. Times are UTC.",
-	}, func(ctx context.Context, t *gate.Target, in input) (output.Result, error) {
-		since, until, err := in.parse()
+	return define(Tool{
+		Name: "docker_get_logs", Toolset: containersToolset, Access: policy.Read, Reach: AnyHosts,
+		Description: "Read a container's logs, or a project's merged by time. With neither, grep searches all containers. Times are UTC.",
+	}, func(ctx context.Context, call *gate.Call, host string, in input) (output.Result, error) {
+		since, until, err := in.parse(time.Now())
 		if err != nil {
 			return output.Result{}, err
 		}
-		return containers.Logs(ctx, t, in.selector(), logs.Query{Tail: in.Tail, Since: since, Until: until, Grep: in.Grep, Context: in.Context, Group: in.Group})
+		query := logs.Query{Tail: in.Tail, Since: since, Until: until, Grep: in.Grep, Context: in.Context, Group: in.Group}
+		return containers.Logs(ctx, call, host, in.selector(), query)
 	})
 }

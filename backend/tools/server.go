@@ -50,6 +50,9 @@ func (r *Runner) Serve(ctx context.Context, in io.Reader, out io.Writer, version
 		// A server that has these may be added at any time, and capabilities are declared only once.
 		capabilities.Prompts, capabilities.Resources = &mcp.PromptCapabilities{ListChanged: true}, &mcp.ResourceCapabilities{ListChanged: true}
 	}
+	if r.serves(triageToolset) {
+		capabilities.Prompts = &mcp.PromptCapabilities{ListChanged: true}
+	}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "mcpops", Title: "MCP Ops", Version: version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: capabilities,
@@ -59,6 +62,7 @@ func (r *Runner) Serve(ctx context.Context, in io.Reader, out io.Writer, version
 	for _, t := range r.tools {
 		s.register(t)
 	}
+	s.registerPrompts()
 	var err error
 	if s.control, err = control.Listen(r.gate.Source().State, r.gate.Source().Path, &r.shells); err != nil {
 		slog.Warn("this server's shells will not show in `docker mcpops session ls`", "error", err)

@@ -1,0 +1,228 @@
+package events
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpops/backend/engine"
+)
+
+const (
+	// moment is how close events are that have one cause.
+	moment = 3 * time.Second
+	// longestCycle is the most steps that are seen to repeat: started, healthy, unhealthy, exited.
+	longestCycle = 4
+)
+
+// The steps that a later event can turn into another.
+const (
+	created   = "created"
+	started   = "started"
+	signalled = "signalled"
+	killed    = "killed"
+	stopped   = "stopped"
+	exited    = "exited"
+	starved   = "had a process killed for memory"
+)
+
+// step is one thing that happened, however many events told of it.
+type step struct {
+	what        string
+	details     []string
+	first, last time.Time
+	subject     string
+	// stopping is set while an exit would be the outcome of this step.
+	stopping bool
+}
+
+func (s *step) note(details ...string) {
+	for _, detail := range details {
+		if !slices.Contains(s.details, detail) {
+			s.details = append(s.details, detail)
+		}
+	}
+}
+
+// line is a step, or a cycle of steps that was repeated.
+type line struct {
+	subject     string
+	steps       []step
+	count       int
+	first, last time.Time
+}
+
+func (l line) text() string {
+	parts := make([]string, len(l.steps))
+	for i, s := range l.steps {
+		if parts[i] = s.what; len(s.details) > 0 {
+			parts[i] += " (" + strings.Join(s.details, ", ") + ")"
+		}
+	}
+	text := strings.Join(parts, ", ")
+	switch {
+	case l.count == 1:
+		return text
+	case sameDay(l.first, l.last):
+		return fmt.Sprintf("%s [x%d to %s]", text, l.count, l.last.Format(time.TimeOnly))
+	}
+	return fmt.Sprintf("%s [x%d to %s]", text, l.count, l.last.Format(time.DateTime))
+}
+
+// fold makes lines of events, an object at a time.
+func fold(history []engine.Event) (lines []line) {
+	steps := map[string][]step{}
+	var objects []string
+	for _, e := range history {
+		if noise(e) {
+			continue
+		}
+		object := e.Type + e.ID
+		if steps[object] == nil {
+			objects = append(objects, object)
+		}
+		if !absorb(steps[object], e) {
+			steps[object] = append(steps[object], newStep(e))
+		}
+		if e.Action == "restart" {
+			steps[object] = joinRestart(steps[object])
+		}
+	}
+	for _, object := range objects {
+		lines = append(lines, cycles(steps[object])...)
+	}
+	return lines
+}
+
+// noise is what changes nothing, and every exec: a health check's looks like any other, and a command line may hold secrets.
+func noise(e engine.Event) bool {
+	return strings.HasPrefix(e.Action, "exec_") ||
+		slices.Contains([]string{"attach", "detach", "resize", "top", "archive-path", "copy", "export", "save", "mount", "unmount"}, e.Action)
+}
+
+func newStep(e engine.Event) step {
+	s := step{first: e.Time, last: e.Time, subject: subject(e), stopping: e.AsksToStop() || e.Action == "stop"}
+	s.what = cmp.Or(map[string]string{
+		"create": created, "start": started, "kill": signalled, "stop": stopped, "die": exited, "oom": starved,
+		"restart": "restarted", "destroy": "removed", "delete": "removed", "pause": "paused", "unpause": "unpaused",
+		"rename": "renamed", "update": "updated", "extract-to-dir": "had files copied in", "commit": "committed",
+		"pull": "pulled", "push": "pushed", "tag": "tagged", "untag": "untagged", "prune": "pruned",
+	}[e.Action], strings.TrimPrefix(e.Action, "health_status: "))
+	if e.Action == "rename" {
+		s.note("was " + strings.TrimPrefix(e.Attributes["oldName"], "/"))
+	}
+	s.note(detail(e)...)
+	return s
+}
+
+func detail(e engine.Event) []string {
+	switch e.Action {
+	case "die":
+		return []string{fmt.Sprintf("exit %d", e.Number("exitCode"))}
+	case "kill":
+		return []string{fmt.Sprintf("signal %d", e.Number("signal"))}
+	case "oom":
+		return []string{"OOM"}
+	}
+	return nil
+}
+
+func subject(e engine.Event) string {
+	name := cmp.Or(e.Attributes["name"], e.ID)
+	if e.Action == "pull" || e.Action == "push" {
+		name = e.ID // With its tag.
+	}
+	if len(strings.TrimPrefix(name, "sha256:")) == 64 && name == e.ID {
+		name = engine.ShortID(name)
+	}
+	if e.Type == "container" && name != "" {
+		return name
+	}
+	return strings.TrimSpace(e.Type + " " + name)
+}
+
+// absorb makes an event part of an object's last step, if it belongs there. Engines differ in the order of stop, oom and die.
+func absorb(steps []step, e engine.Event) bool {
+	if len(steps) == 0 {
+		return false
+	}
+	s := &steps[len(steps)-1]
+	since := e.Time.Sub(s.last)
+	prompt, stopping := since < moment, s.stopping && since < engine.LongestStop
+	switch {
+	case e.Action == "start" && s.what == created && prompt:
+		s.what = "created and started"
+	case e.AsksToStop() && s.what == signalled && stopping:
+	case e.Action == "die" && s.what == signalled && (stopping || prompt):
+		s.what, s.stopping = killed, false
+	case e.Action == "die" && s.what == stopped && stopping:
+		s.stopping = false
+	case e.Action == "die" && s.what == starved && prompt:
+		s.what = exited
+	case e.Action == "oom" && (s.what == exited || s.what == starved) && prompt:
+	case e.Action == "stop" && (s.what == signalled || s.what == killed):
+		s.what = stopped
+	default:
+		return false
+	}
+	s.last = e.Time
+	s.note(detail(e)...)
+	return true
+}
+
+// joinRestart makes one step of the stop and the start that a restart event comes after.
+func joinRestart(steps []step) []step {
+	for _, part := range []string{started, stopped} {
+		if n := len(steps); n > 1 && steps[n-2].what == part {
+			steps[n-2].what, steps[n-2].last, steps[n-2].stopping = steps[n-1].what, steps[n-1].last, false
+			steps = steps[:n-1]
+		}
+	}
+	return steps
+}
+
+// cycles folds steps that repeat, as in a crash loop or a health check that flaps.
+func cycles(steps []step) (lines []line) {
+	same := func(a, b step) bool { return a.what == b.what && a.subject == b.subject }
+	for len(steps) > 0 {
+		size, count := 1, 1
+		for n := 1; n <= longestCycle && count == 1; n++ {
+			for (count+1)*n <= len(steps) && slices.EqualFunc(steps[:n], steps[count*n:(count+1)*n], same) {
+				size, count = n, count+1
+			}
+		}
+		for i := size; i < size*count; i++ {
+			steps[i%size].note(steps[i].details...)
+		}
+		lines = append(lines, line{subject: steps[0].subject, steps: steps[:size], count: count, first: steps[0].first, last: steps[size*count-1].last})
+		steps = steps[size*count:]
+	}
+	return lines
+}
+
+// rewire drops the network events that come with each start and exit, and gives the others to their containers.
+func rewire(history []engine.Event, list []engine.Summary) (kept []engine.Event) {
+	names := map[string]string{}
+	for _, c := range list {
+		names[c.ID] = c.Name
+	}
+	for i, e := range history {
+		if id := e.Attributes["container"]; e.Type == "network" && id != "" {
+			const slowStart = 10 * time.Second
+			near := func(action string, events []engine.Event, within time.Duration) bool {
+				return slices.ContainsFunc(events, func(o engine.Event) bool {
+					return o.ID == id && o.Action == action && o.Time.Sub(e.Time).Abs() < within
+				})
+			}
+			if names[id] == "" || e.Action == "connect" && near("start", history[i:], slowStart) || e.Action == "disconnect" && near("die", history, moment) {
+				continue
+			}
+			verb := map[bool]string{true: "joined", false: "left"}[e.Action == "connect"]
+			e = engine.Event{Time: e.Time, Type: "container", ID: id, Action: verb + " network " + e.Attributes["name"], Attributes: map[string]string{"name": names[id]}}
+		}
+		kept = append(kept, e)
+	}
+	return kept
+}

@@ -1,0 +1,64 @@
+package resources
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"mcpops/backend/engine"
+)
+
+// total is a row of `docker system df`.
+type total struct {
+	count, inUse      int
+	size, reclaimable int64
+}
+
+func (t *total) add(bytes int64, inUse bool) {
+	t.count, t.size = t.count+1, t.size+max(bytes, 0)
+	if inUse {
+		t.inUse++
+	} else {
+		t.reclaimable += max(bytes, 0)
+	}
+}
+
+func (t *total) row(kind string) []string {
+	return []string{kind, strconv.Itoa(t.count), strconv.Itoa(t.inUse), size(t.size), size(t.reclaimable)}
+}
+
+func (q query) disk(ctx context.Context) (listing, error) {
+	usage, err := q.reader.DiskUsage(ctx)
+	return totals(usage), err
+}
+
+func totals(usage engine.DiskUsage) (l listing) {
+	var images, containers, volumes, cache total
+	for _, i := range usage.Images {
+		own := int64(engine.UnknownSize)
+		if i.Shared != engine.UnknownSize {
+			own = i.Size - i.Shared
+		}
+		images.add(own, slices.ContainsFunc(usage.Containers, i.UsedBy))
+	}
+	// Docker counts every shared layer as reclaimable, even one that an image in use needs.
+	certain := images.reclaimable
+	images.size, images.reclaimable = usage.Layers, max(0, usage.Layers-(images.size-certain))
+	if images.reclaimable > certain {
+		l.notes = []string{"of the images' reclaimable space " + size(certain) + " is certain; the rest is shared layers, freed only if no image in use has them"}
+	}
+	for _, c := range usage.Containers {
+		containers.add(c.Size, c.Live())
+	}
+	for _, v := range usage.Volumes {
+		volumes.add(v.Size, slices.ContainsFunc(usage.Containers, v.UsedBy))
+	}
+	for _, record := range usage.BuildCache {
+		if record.Shared {
+			record.Size = 0
+		}
+		cache.add(record.Size, record.InUse)
+	}
+	l.rows = [][]string{images.row("images"), containers.row("containers"), volumes.row("volumes"), cache.row("build cache")}
+	return l
+}

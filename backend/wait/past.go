@@ -1,0 +1,72 @@
+package wait
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpops/backend/engine"
+	"mcpops/backend/gate"
+)
+
+// past is what a container's events have told.
+type past struct {
+	// signalled is when its latest run was last told to stop, if it was.
+	signalled time.Time
+	// starved is when the kernel last killed one of that run's processes for memory.
+	starved  time.Time
+	deaths   []time.Time
+	exitCode int
+}
+
+func (p *past) add(e engine.Event) {
+	switch {
+	case e.Action == "start":
+		p.signalled, p.starved = time.Time{}, time.Time{}
+	case e.Action == "oom":
+		p.starved = e.Time
+	case e.Action == "die":
+		p.deaths, p.exitCode = append(p.deaths, e.Time), e.Number("exitCode")
+		if e.Time.Sub(p.signalled) > engine.LongestStop {
+			p.signalled = time.Time{}
+		}
+	case e.AsksToStop():
+		p.signalled = e.Time
+	}
+}
+
+// logStart returns a time between the lines of a run and those of the run before it. The engine
+// stamps a start after the first lines, and an end before the last; only the die event is between.
+func (p *past) logStart(s engine.State) time.Time {
+	finishKnown := s.FinishedAt.Before(s.StartedAt)
+	for _, death := range slices.Backward(p.deaths) {
+		if death.Before(s.StartedAt) && (!finishKnown || death.After(s.FinishedAt)) {
+			return death
+		}
+	}
+	margin := time.Second
+	if finishKnown {
+		margin = s.StartedAt.Sub(s.FinishedAt) / 2
+	}
+	return s.StartedAt.Add(-min(margin, time.Minute))
+}
+
+// lastSeen explains a container that is not found because it has been removed, as --rm does.
+func lastSeen(err error, ref string, history []engine.Event) error {
+	if _, notFound := errors.AsType[*gate.NotFoundError](err); !notFound {
+		return err
+	}
+	var gone *engine.Event
+	for _, e := range slices.Backward(history) {
+		switch {
+		case e.Type != "container":
+		case gone == nil && e.Action == "destroy" && (e.Attributes["name"] == ref || len(ref) >= 12 && strings.HasPrefix(e.ID, ref)):
+			gone = &e
+		case gone != nil && e.Action == "die" && e.ID == gone.ID:
+			return fmt.Errorf("no container %q: it exited with code %d and was removed at %s UTC", ref, e.Number("exitCode"), gone.Time.Format(time.DateTime))
+		}
+	}
+	return err
+}
