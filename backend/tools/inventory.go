@@ -38,6 +38,9 @@ func inventory(s *services) []*Tool {
 		remove(),
 
 		diagnose(),
+		waitTool(),
+		eventsTool(),
+		listResources(),
 
 		createSession(s),
 		sessionExec(s),
@@ -50,6 +53,12 @@ func inventory(s *services) []*Tool {
 		listPHP(),
 		fpmStatus(),
 		fpmReload(),
+
+		runTool(),
+		pullTool(),
+		composeTool(),
+		updateTool(),
+		pruneTool(),
 
 		listServers(s),
 	}

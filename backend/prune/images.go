@@ -1,0 +1,136 @@
+package prune
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/distribution/reference"
+
+	"mcpops/backend/engine"
+	"mcpops/backend/gate"
+	"mcpops/backend/policy"
+	"mcpops/backend/sandbox"
+)
+
+// baseLabel holds the id of the image that a hosted server's package was installed on.
+const baseLabel = "mcpops.base"
+
+func surveyImages(ctx context.Context, t *gate.Target, scope string) ([]item, error) {
+	images, err := t.Reader.Images(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hosted, err := hostedImages(ctx, t, images)
+	if err != nil {
+		return nil, err
+	}
+	parents, err := t.Reader.ParentImages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	holders, err := t.Reader.Holders(ctx)
+	if err != nil {
+		return nil, err
+	}
+	items := make([]item, len(images))
+	for i, image := range images {
+		slices.Sort(image.Tags)
+		it := item{ID: image.ID, Name: strings.Join(image.Tags, ", "), tags: image.Tags}
+		if it.Mark = it.Name; it.Name == "" {
+			it.Name = engine.ShortID(image.ID)
+		}
+		origin, needs := originOf(image)
+		it.about = origin + ", made " + ago(image.Created)
+		switch {
+		case slices.ContainsFunc(holders, image.UsedBy), slices.Contains(parents, image.ID):
+			it.kept = inUse
+		case slices.Contains(hosted, image.ID):
+			it.kept = forHosted
+		case policy.ProtectedByLabel(image.Labels):
+			it.kept = protected
+		case needs == Pulled && scope == Untagged:
+			it.kept = "unused but tagged, which scope=pulled adds"
+		case needs == All && scope != All:
+			it.kept = "unused but tagged and maybe in no registry, which scope=all adds"
+		}
+		items[i] = it
+	}
+	return items, nil
+}
+
+// originOf says whether an image can be had again, and gives the least scope that includes it.
+func originOf(image engine.StoredImage) (origin, scope string) {
+	// The containerd image store gives every image a digest, its id, whether or not a registry has it.
+	vouched := slices.DeleteFunc(slices.Clone(image.Digests), func(d string) bool { return strings.HasSuffix(d, "@"+image.ID) })
+	unvouched := func(tag string) bool {
+		return !slices.ContainsFunc(vouched, func(d string) bool { return repositoryOf(d) == repositoryOf(tag) })
+	}
+	switch {
+	case len(image.Tags) == 0 && len(vouched) > 0:
+		return "untagged, pulled from " + repositoryOf(vouched[0]), Untagged
+	case len(image.Tags) == 0:
+		return "untagged, no registry is known to have it", Untagged
+	case len(image.Digests) == 0:
+		return "built or loaded here: no registry can give it back", All
+	case slices.ContainsFunc(image.Tags, unvouched):
+		return "tagged, maybe only here: no registry is known to have it by that name", All
+	default:
+		return "tagged, from a registry", Pulled
+	}
+}
+
+func repositoryOf(ref string) string {
+	named, err := reference.ParseNormalizedNamed(ref)
+	if err != nil {
+		return ref
+	}
+	return reference.FamiliarName(named)
+}
+
+// hostedImages returns the ids of what hosted servers run from, though mostly no container does. A
+// server's host is not looked at: it may be a second name of this one, or the default of another day.
+func hostedImages(ctx context.Context, t *gate.Target, images []engine.StoredImage) (ids []string, err error) {
+	for _, image := range images {
+		if _, installed := image.Labels[sandbox.PackageLabel]; installed {
+			ids = append(ids, image.ID, image.Labels[baseLabel])
+		}
+	}
+	for _, server := range t.Policy().Config.Servers {
+		ref := server.WithDefaults().Image
+		if _, err := reference.ParseAnyReference(ref); err != nil {
+			continue
+		}
+		image, err := t.Reader.Image(ctx, ref)
+		if err != nil && !engine.IsNotFound(err) {
+			return nil, err
+		}
+		ids = append(ids, image.ID)
+	}
+	return ids, nil
+}
+
+func measureImages(ctx context.Context, r *engine.Reader) (map[string]int64, error) {
+	usage, err := r.DiskUsage(ctx, engine.DiskImages)
+	sizes := map[string]int64{}
+	for _, image := range usage.Images {
+		sizes[image.ID] = image.Size - max(image.Shared, 0)
+	}
+	return sizes, err
+}
+
+// removeImage takes off all tags but one first, since without force the engine removes by id only an image with one name.
+func removeImage(ctx context.Context, e *engine.Engine, it item) error {
+	for _, tag := range it.tags[min(1, len(it.tags)):] {
+		// A pull may have moved the tag while other images were being removed.
+		if now, err := e.Image(ctx, tag); err != nil || now.ID != it.ID {
+			return cmp.Or(err, errors.New(tag+" now names another image"))
+		}
+		if err := e.RemoveImage(ctx, tag); err != nil {
+			return err
+		}
+	}
+	return e.PruneImage(ctx, it.ID)
+}
