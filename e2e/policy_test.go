@@ -49,6 +49,19 @@ var contract = map[string]struct {
 	"php_fpm_status":          {"shell", with(h.Args{"container": theContainer})},
 	"php_fpm_reload":          {"operate", with(h.Args{"container": theContainer})},
 
+	"docker_run": {"full", func(t *testing.T, _ *h.Session, container string) h.Args {
+		return h.Args{"host": h.Local, "image": h.Busybox.Ref(t), "name": container + "-fpm", "network": "none", "options": []string{"--rm"}}
+	}},
+	"docker_pull": {"full", func(t *testing.T, _ *h.Session, _ string) h.Args {
+		return h.Args{"host": h.Local, "image": h.Images(t).Push(t, "app:1")}
+	}},
+	"docker_compose": {"full", func(t *testing.T, _ *h.Session, _ string) h.Args {
+		return h.Args{"host": h.Local, "action": "down", "project": h.Name(t, "shop")}
+	}},
+	"docker_update": {"full", with(h.Args{"container": theContainer})},
+	// Without a plan's id, nothing is removed.
+	"docker_prune": {"full", with(h.Args{"kind": "networks"})},
+
 	"mcp_list_servers": {"read", with(nil)},
 }
 
@@ -108,6 +121,13 @@ func TestEveryToolAtEveryLevel(t *testing.T) {
 				spec.Image, spec.Cmd = h.PHPFPM, []string{"php-fpm"}
 			}
 			u, c := h.NewUser(t), h.Container(t, spec)
+			switch tool.Name {
+			case "docker_pull":
+				u.Login(h.Images(t))
+			case "docker_compose":
+				useCompose(t, u)
+				h.Container(t, h.Spec{Name: "shop-fpm", Project: "shop", Labels: map[string]string{"com.docker.compose.config-hash": "0", "com.docker.compose.oneoff": "False"}})
+			}
 			if spec.Image != nil {
 				c.WaitLog("ready to handle connections")
 			}
@@ -144,8 +164,14 @@ func TestEveryToolAtEveryLevel(t *testing.T) {
 			}
 			// Closing a shell is the one change that is always welcome.
 			changes := tool.Effect != tools.Reads && tool.Name != "close_session"
-			if changes || tool.Access >= policy.Shell && tool.Reach != tools.NoHost {
-				refused(s, under(`"access": "full", "protect": ["*-fpm"]`), "protected")
+			// A prune only plans here. Its own tests carry plans out, on nothing but what they made.
+			if tool.Name == "docker_prune" {
+				changes = false
+			} else if changes || tool.Access >= policy.Shell && tool.Reach != tools.NoHost {
+				// A pull touches no container.
+				if tool.Name != "docker_pull" {
+					refused(s, under(`"access": "full", "protect": ["*-fpm"]`), "protected")
+				}
 			}
 			if changes {
 				refused(s, under(`"access": "full", "confirm": true`), "cannot ask")

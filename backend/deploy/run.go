@@ -17,8 +17,11 @@ import (
 	"mcpops/backend/redact"
 )
 
-// Settle and HealthWait keep a call inside the minute that clients give it.
-const Settle, HealthWait = time.Second, 30 * time.Second
+// How long a new container is watched, inside the minute that clients give a call.
+const (
+	Settle     = time.Second
+	HealthWait = 30 * time.Second
+)
 
 // Run creates and starts a container, and says what became of it.
 func Run(ctx context.Context, t *gate.Target, r Request) (output.Result, error) {

@@ -22,8 +22,8 @@ import (
 const (
 	keptLines, keptLineBytes = 25, 400
 	maxModelBytes            = 16 << 20
-	// passed is what Compose and credential helpers need. A Compose file can read every variable that they get.
-	passed = `PATH HOME USER TMPDIR XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS GNUPGHOME PASSWORD_STORE_DIR SSL_CERT_FILE SSL_CERT_DIR
+	// inherited is what Compose and credential helpers need. A Compose file can read every variable that they get.
+	inherited = `PATH HOME USER TMPDIR XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS GNUPGHOME PASSWORD_STORE_DIR SSL_CERT_FILE SSL_CERT_DIR
 		USERPROFILE APPDATA LOCALAPPDATA ProgramData ProgramFiles SystemRoot PATHEXT TEMP TMP`
 )
 
@@ -98,7 +98,7 @@ func (j *job) command(ctx context.Context, endpoint string, args []string) *exec
 		"DOCKER_HOST=" + endpoint, "DOCKER_CONFIG=" + j.target.DockerDir(), "PWD=" + j.source.folder,
 		"BUILDX_BUILDER=default", "COMPOSE_IGNORE_ORPHANS=true",
 	}
-	for name := range strings.FieldsSeq(passed) {
+	for name := range strings.FieldsSeq(inherited) {
 		if value, ok := os.LookupEnv(name); ok {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}

@@ -144,11 +144,11 @@ func (j *job) down(ctx context.Context) (output.Result, error) {
 		return output.Result{}, err
 	}
 	left, err := j.members(ctx)
-	text := fmt.Sprintf("%s: %s is down: removed %d of %d containers. Its volumes stay.", j.target.Host.Name, j.Project, len(names)-len(left), len(names))
+	lines := []string{fmt.Sprintf("%s: %s is down: removed %d of %d containers. Its volumes stay.", j.target.Host.Name, j.Project, len(names)-len(left), len(names))}
 	for _, c := range left {
-		text += "\nLeft by Compose: " + c.Name
+		lines = append(lines, "Left by Compose: "+c.Name)
 	}
-	return output.Text(text), err
+	return output.Text(strings.Join(lines, "\n")), err
 }
 
 func (j *job) config(ctx context.Context) (output.Result, error) {
@@ -201,15 +201,15 @@ func (j *job) images(ctx context.Context) (output.Result, error) {
 		return output.Result{}, err
 	}
 	after := j.imageIDs(ctx, refs)
-	text := fmt.Sprintf("%s: compose %s for %s is done; containers keep their images until up", j.target.Host.Name, j.Action, j.Project)
+	lines := []string{fmt.Sprintf("%s: compose %s for %s is done; containers keep their images until up", j.target.Host.Name, j.Action, j.Project)}
 	for _, ref := range slices.Sorted(maps.Keys(after)) {
 		if after[ref] == before[ref] {
-			text += "\n" + ref + " is unchanged"
+			lines = append(lines, ref+" is unchanged")
 		} else {
-			text += "\n" + ref + " is now " + engine.ShortID(after[ref])
+			lines = append(lines, ref+" is now "+engine.ShortID(after[ref]))
 		}
 	}
-	return output.Text(text), nil
+	return output.Text(strings.Join(lines, "\n")), nil
 }
 
 // imageIDs has "" for an image that the host lacks.

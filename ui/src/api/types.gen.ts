@@ -102,6 +102,8 @@ export interface HostChange {
   protectRm?: string[];
   shellIn?: string[];
   shellInRm?: string[];
+  allowBind?: string[];
+  allowBindRm?: string[];
   confirm?: boolean;
   default?: boolean;
   identityFile?: string;

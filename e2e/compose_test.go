@@ -1,0 +1,161 @@
+package e2e
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/image"
+	"gotest.tools/v3/assert"
+
+	h "mcpops/e2e/harness"
+)
+
+// useCompose gives the user the real Compose plugin.
+func useCompose(t *testing.T, u *h.User) {
+	installed, _ := exec.Command("docker", "info", "--format", `{{range .ClientInfo.Plugins}}{{if eq .Name "compose"}}{{.Path}}{{end}}{{end}}`).Output()
+	program := h.Need(t, cmp.Or(os.Getenv("COMPOSE_PLUGIN"), strings.TrimSpace(string(installed)), "docker-compose"))
+	assert.NilError(t, os.Symlink(program, filepath.Join(u.DockerConfig, "cli-plugins", "docker-compose")))
+}
+
+// composeFile writes a project whose service web has the given further lines, followed by any top-level ones.
+func composeFile(t *testing.T, u *h.User, lines ...string) string {
+	return u.Write(h.Name(t, "shop/compose.yaml"), fmt.Sprintf("services:\n  web:\n    image: %s\n    command: [sh, -c, %q]\n    %s\n",
+		h.Busybox.Ref(t), idleScript, strings.Join(lines, "\n")))
+}
+
+func TestComposeUpAndDown(t *testing.T) {
+	t.Parallel()
+	u, project, secret := deployer(t), h.Name(t, "shop"), "plum-tractor-"+"violet"
+	useCompose(t, u)
+	u.Write(project+"/.env", "DB_PASSWORD="+secret+"\n")
+	u.Write(project+"/site/index", "hello")
+	file := composeFile(t, u, `environment: {DSN: "db ${DB_PASSWORD}", PRICE: "$$HOME"}`, `    volumes: ["./site:/site", "data:/data"]`, "volumes: {data: {}}")
+	s, web := u.Serve(), project+"-web-1"
+	call := func(action string) h.Args { return h.Args{"host": h.Local, "action": action, "project": project} }
+
+	h.Has(t, s.OK("docker_compose", h.Args{"host": h.Local, "action": "up", "file": file, "dryRun": true}), "dry run", "mounts "+filepath.Dir(file))
+	assert.Equal(t, len(deployed(t)), 0)
+	h.Has(t, s.OK("docker_compose", h.Args{"host": h.Local, "action": "up", "file": filepath.Dir(file)}), "local: "+project, web+" is up")
+	assert.Equal(t, u.Docker("exec", web, "sh", "-c", `echo $DSN $PRICE $(cat /site/index)`), "db "+secret+" $HOME hello\n")
+
+	// The user's own Compose finds nothing to change, and nor do we afterwards.
+	id := deployed(t)[0].ID
+	u.Docker("compose", "-f", file, "up", "-d")
+	h.Has(t, s.OK("docker_compose", call("up")), web+" is unchanged")
+	assert.Equal(t, deployed(t)[0].ID, id)
+	model := s.OK("docker_compose", call("config"))
+	h.Has(t, model, `"host":"local"`, "db ***REDACTED***")
+	h.Lacks(t, model+u.Run("audit", "--format", "json"), secret)
+
+	u.Run("host", "set", h.Local, "--protect", id[:12])
+	h.Has(t, s.Fails("docker_compose", call("up")), "protected")
+	h.Has(t, s.Fails("docker_compose", call("down")), "protected")
+	u.Run("host", "set", h.Local, "--protect-rm", id[:12])
+	namesake := u.Write("other/"+project+"/compose.yaml", "services: {web: {image: other}}")
+	h.Has(t, s.Fails("docker_compose", h.Args{"host": h.Local, "action": "up", "file": namesake}), "came from")
+
+	h.Has(t, s.OK("docker_compose", call("down")), "removed 1 of 1")
+	assert.Equal(t, len(deployed(t)), 0)
+	u.Docker("volume", "inspect", project+"_data")
+}
+
+func TestComposeOverSSH(t *testing.T) {
+	t.Parallel()
+	u, registry, built := deployer(t), h.Images(t), h.Name(t, "built")
+	useCompose(t, u)
+	u.Login(registry)
+	u.SSHContext("nas")
+	u.Run("host", "set", "nas", "--access", "full")
+	s, ref := u.Serve(), registry.Push(t, "app:1")
+	args := h.Args{"host": "nas", "action": "up", "file": composeFile(t, u, `volumes: ["./site:/site"]`)}
+	h.Has(t, s.Fails("docker_compose", args), "refused", "allowBinds")
+
+	u.Write(h.Name(t, "shop/Dockerfile"), "FROM "+h.Busybox.Ref(t)+"\nCOPY Dockerfile /\n")
+	t.Cleanup(func() { _, _ = h.Engine(t).ImageRemove(context.Background(), built, image.RemoveOptions{Force: true}) })
+	composeFile(t, u, "network_mode: none",
+		"  job: {image: '"+ref+"', network_mode: none, command: [sh, -c, 'echo no table; exit 4']}",
+		"  made: {image: "+built+", build: ., profiles: [tools]}")
+	args["action"] = "pull"
+	args["services"] = "job"
+	h.Has(t, s.OK("docker_compose", args), "nas: ", ref+" is now")
+	args["action"] = "up"
+	h.Has(t, s.Fails("docker_compose", args), "exited with code 4", "no table")
+	assert.Equal(t, len(deployed(t)), 1)
+	args["action"], args["services"] = "build", "made"
+	h.Has(t, s.OK("docker_compose", args), built+" is now")
+}
+
+func TestComposeEndsWithTheServer(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("reads /proc")
+	}
+	u := deployer(t)
+	useCompose(t, u)
+	u.Env = append(u.Env, "TMPDIR="+h.TempDir(t))
+	file := composeFile(t, u, "network_mode: none",
+		"  after: {image: '"+h.Busybox.Ref(t)+"', network_mode: none, depends_on: {web: {condition: service_completed_successfully}}}")
+	composing := func() bool {
+		processes, _ := filepath.Glob("/proc/*/cmdline")
+		return slices.ContainsFunc(processes, func(path string) bool {
+			line, _ := os.ReadFile(path)
+			return strings.Contains(string(line), filepath.Dir(file))
+		})
+	}
+	s := u.Connect(h.Client{}, u.Plugin, "mcpops", "serve")
+	go s.Call("docker_compose", h.Args{"host": h.Local, "action": "up", "file": file})
+	h.Eventually(t, "web to run", func() bool {
+		return slices.ContainsFunc(deployed(t), func(c container.Summary) bool { return c.State == "running" })
+	})
+	assert.Assert(t, composing())
+	assert.NilError(t, s.Process.Kill())
+	h.Eventually(t, "Compose to end", func() bool { return !composing() })
+}
+
+func TestComposeRefusesWaysOut(t *testing.T) {
+	t.Parallel()
+	u := deployer(t)
+	u.Env = append(u.Env, "OURS=plum-tractor")
+	s, args := u.Serve(), h.Args{"host": h.Local, "action": "up", "dryRun": true, "file": composeFile(t, u)}
+	if u.Exec("docker", "compose", "version").Code != 0 {
+		h.Has(t, s.Fails("docker_compose", args), "Compose plugin", "install")
+	}
+	useCompose(t, u)
+	u.Write("private.env", "OUTER=plum-tractor\n")
+	u.Write("outer.yaml", "services: {base: {image: plum-tractor}}")
+	u.Write(h.Name(t, "shop/sub/inner.yaml"), "services: {inner: {image: x, env_file: ../../private.env}}")
+	assert.NilError(t, os.Symlink(u.Home, filepath.Join(u.Home, h.Name(t, "shop/link"))))
+	const folder = "outside the project's folder"
+	for lines, why := range map[string]string{
+		"privileged: true": "web.privileged", "use_api_socket: true": "use_api_socket", "provider: {type: x}": "provider",
+		"post_start: [{command: id, privileged: true}]": "privileged hook", "network_mode: host": "network namespace",
+		"networks: [n]\nnetworks: {n: {external: true, name: host}}": "network namespace", "labels: {mcpops.server: x}": "reserved",
+		"volumes: ['..:/x']": "allowBinds", "volumes: ['./link:/x']": "is a link",
+		"volumes: ['vol:/x']\nvolumes: {vol: {driver_opts: {type: none, o: bind, device: " + u.Home + "}}}": "allowBinds",
+		"secrets: [s]\nsecrets: {s: {file: ../private.env}}":                                                "allowBinds",
+		"build: ..": folder, "build: {context: ., dockerfile: link/private.env}": folder, "build: {context: ., entitlements: [network.host]}": "entitlements",
+		"env_file: ../private.env": folder, "env_file: [{path: link/private.env}]": folder, "<<: {label_file: [../private.env]}": folder,
+		"env_file: ${HOME}/private.env": "plain path", "extends: {file: ../outer.yaml, service: base}": folder,
+		"\ninclude: [sub/inner.yaml]": folder, "\ninclude: ['oci://registry.invalid/x']": "plain path", "\n---\ninclude: [{path: [../outer.yaml]}]": folder,
+		"env_file: &loop [*loop]": "contains itself", "hostname: ${OURS}": "no value for OURS",
+	} {
+		composeFile(t, u, lines)
+		result := s.Call("docker_compose", args)
+		assert.Check(t, result.IsError && strings.Contains(result.Text, why), "%s: %s", lines, result.Text)
+		h.Lacks(t, result.Text, "plum-tractor")
+	}
+	composeFile(t, u, "environment: [OURS]")
+	args["action"] = "config"
+	h.Lacks(t, s.OK("docker_compose", args), "plum-tractor")
+	args["file"] = filepath.Join(u.Home, "outer.yaml")
+	h.Has(t, s.Fails("docker_compose", args), "would expose")
+}
