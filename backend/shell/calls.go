@@ -70,6 +70,10 @@ func (m *Manager) resume(ctx context.Context, call *gate.Call, id string) (*sess
 	err := s.endedError()
 	s.mu.Unlock()
 	if err != nil {
+		// The answer is a refusal whether or not the shell was closed before this call came.
+		if refusal := gate.Revoked(call.Policy(), s.place.pass); refusal != nil {
+			err = fmt.Errorf("session %s has ended, as the policy no longer allows it; %w", s.id, refusal)
+		}
 		return nil, nil, err
 	}
 	t, err := call.Resume(ctx, s.place.pass)
