@@ -38,6 +38,8 @@ type step struct {
 	stopping bool
 }
 
+func (s *step) is(kinds ...string) bool { return slices.Contains(kinds, s.what) }
+
 func (s *step) note(details ...string) {
 	for _, detail := range details {
 		if !slices.Contains(s.details, detail) {
@@ -161,8 +163,8 @@ func absorb(steps []step, e engine.Event) bool {
 		s.stopping = false
 	case e.Action == "die" && s.what == starved && prompt:
 		s.what = exited
-	case e.Action == "oom" && (s.what == exited || s.what == starved) && prompt:
-	case e.Action == "stop" && (s.what == signalled || s.what == killed):
+	case e.Action == "oom" && s.is(exited, starved) && prompt:
+	case e.Action == "stop" && s.is(signalled, killed):
 		s.what = stopped
 	default:
 		return false

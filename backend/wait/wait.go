@@ -80,8 +80,8 @@ func (w *waiter) run(ctx context.Context) (verdict string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if verdict, err = w.opening(ctx, now); verdict != "" || err != nil {
-		return verdict, err
+	if verdict = w.opening(ctx, now); verdict != "" {
+		return verdict, nil
 	}
 	w.target.Progress("waiting for %s: %s", w.c.Name, w.Until)
 	events, failed := make(chan engine.Event), make(chan error, 1)
@@ -133,26 +133,26 @@ func (w *waiter) firstLook(ctx context.Context) (now time.Time, err error) {
 }
 
 // opening judges the first look.
-func (w *waiter) opening(ctx context.Context, now time.Time) (string, error) {
+func (w *waiter) opening(ctx context.Context, now time.Time) string {
 	state := w.c.State
 	signalled := w.past.signalled.After(state.StartedAt)
 	switch {
 	case w.Until == Healthy && (len(w.c.HealthCommand) == 0 || w.c.HealthCommand[0] == "NONE"):
-		return w.gaveUp("has no health check; wait with until=log or until=running. It is " + w.state()), nil
+		return w.gaveUp("has no health check; wait with until=log or until=running. It is " + w.state())
 	case state.Status == "created" && state.Error == "", state.Status == "restarting" && w.Until != Exited:
-		return "", nil
+		return ""
 	case state.Status == "running", state.Status == "paused":
 		w.doomed = signalled && now.Sub(w.past.signalled) < stopPatience
-		return w.judge(ctx), nil
+		return w.judge(ctx)
 	case state.FinishedAt.After(now):
-		return "", nil // Its events are on their way.
+		return "" // Its events are on their way.
 	case signalled && w.Until == Running && state.Status == "exited" && state.Error == "":
-		return "", nil // Whoever stopped it may start it.
+		return "" // Whoever stopped it may start it.
 	case signalled && w.Until != Exited && now.Sub(state.FinishedAt) < stopPatience:
 		w.gap = time.After(restartGap)
-		return "", nil
+		return ""
 	}
-	return w.ended(ctx, w.c, state.ExitCode), nil
+	return w.ended(ctx, w.c, state.ExitCode)
 }
 
 func (w *waiter) react(ctx context.Context, e engine.Event) (string, error) {
