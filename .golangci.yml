@@ -50,6 +50,24 @@ linters:
           deny:
             - { pkg: github.com/spf13/cobra, desc: commands belong in cli-plugin }
             - { pkg: github.com/labstack/echo, desc: handlers belong in extension }
+            - { pkg: mcpops/extension, desc: the backend knows no front end }
+        # The layers of docs/architecture.md, lowest first.
+        basics:
+          list-mode: lax
+          files: ["**/backend/{assistant,audit,config,install,jsonc,lifeline,logs,output,plain,policy,redact,secrets,state,suggest}/*.go"]
+          deny: [{ pkg: mcpops, desc: the basics import only each other }]
+          allow: [mcpops/backend/config$, mcpops/backend/jsonc$, mcpops/backend/plain$, mcpops/backend/policy$, mcpops/backend/redact$, mcpops/backend/state$, mcpops/backend/suggest$]
+        engines:
+          list-mode: lax
+          files: ["**/backend/{compose,engine,hosts,images,php,sshconn,gate}/*.go"]
+          deny: [{ pkg: mcpops, desc: the gate and what is below it know no operation }]
+          allow: [mcpops/backend/audit$, mcpops/backend/compose$, mcpops/backend/config$, mcpops/backend/engine$, mcpops/backend/hosts$, mcpops/backend/images$, mcpops/backend/jsonc$, mcpops/backend/output$, mcpops/backend/php$, mcpops/backend/plain$, mcpops/backend/policy$, mcpops/backend/redact$, mcpops/backend/sshconn$, mcpops/backend/state$, mcpops/backend/suggest$]
+        operations:
+          files: ["**/backend/**", "!**/backend/{tools,console,monitor}/*.go", "!$test"]
+          deny:
+            - { pkg: mcpops/backend/tools, desc: an operation knows no front end }
+            - { pkg: mcpops/backend/console, desc: an operation knows no front end }
+            - { pkg: mcpops/backend/monitor, desc: an operation knows no front end }
         mcp-sdk:
           files: ["$all", "!$test", "!**/e2e/**", "!**/backend/tools/**", "!**/backend/hosted/**"]
           deny:
@@ -62,6 +80,8 @@ linters:
       forbid:
         - pattern: ^(fmt\.Print(f|ln)?|print(ln)?)$
           msg: stdout carries the protocol; write to an injected stream
+        - pattern: ^engine\.Pool$
+          msg: an operation gets its engine from the gate
     gocyclo:
       min-complexity: 25
     godox:
@@ -87,6 +107,10 @@ linters:
     rules:
       - path: (_test\.go$|^e2e/)
         linters: [gosec, dupword]
+      # Besides the gate, these act for the user and not for an assistant.
+      - path: ^backend/(gate|doctor|monitor|sandbox)/
+        text: engine\.Pool
+        linters: [forbidigo]
     paths: [node_modules]
 
 formatters:

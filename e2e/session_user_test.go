@@ -89,7 +89,7 @@ func TestEachCommandIsPutToTheUser(t *testing.T) {
 func TestEveryToolKnowsTheSameEnvFiles(t *testing.T) {
 	t.Parallel()
 	c := h.Container(t, h.Spec{Name: "php-fpm", Image: h.PHPFPM, Script: `mkdir -p /var/www/html; cd /var/www/html; a=plum-trac
-		printf 'DB_PASS%s=%s\n' WORD ${a}tor-1 >../shared; ln -s ../shared .env
+		printf 'DB_PASS%s=%s\n' WORD ${a}tor-1 >../linked; ln -s ../linked .env
 		printf 'APP_SEC%s=%s\n' RET ${a}tor-2 >.env.local; echo ${a}tor-1 ${a}tor-2 >log; echo ready`})
 	c.WaitLog("ready")
 	s := h.NewUser(t).Serve()

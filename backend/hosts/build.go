@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"mcpops/backend/config"
+	"mcpops/backend/plain"
 	"mcpops/backend/policy"
 )
 
 func (s *Source) build(file *config.File) (*Set, error) {
 	set := &Set{Config: file, ReadOnly: s.ReadOnly}
 	if s.explicit {
-		set.configFlag = " --config " + quote(s.Path)
+		set.configFlag = " --config " + plain.ShellWord(s.Path)
 	}
 	known := s.known(set)
 	if err := s.applyRules(set, known); err != nil {
@@ -24,7 +25,7 @@ func (s *Source) build(file *config.File) (*Set, error) {
 	}
 	if file.DefaultHost != "" {
 		if _, err := Find(known, file.DefaultHost); err != nil {
-			return nil, file.ErrorAt(fmt.Errorf("defaultHost: %w (to drop it: docker mcpops host reset %s%s)", err, quote(file.DefaultHost), set.configFlag), "defaultHost")
+			return nil, file.ErrorAt(fmt.Errorf("defaultHost: %w (to drop it: docker mcpops host reset %s%s)", err, plain.ShellWord(file.DefaultHost), set.configFlag), "defaultHost")
 		}
 	}
 	if err := s.choose(set, known); err != nil {

@@ -4,12 +4,12 @@ package hosts
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mcpops/backend/config"
 	"mcpops/backend/engine"
+	"mcpops/backend/plain"
 	"mcpops/backend/policy"
 	"mcpops/backend/suggest"
 )
@@ -68,9 +68,9 @@ func (s *Set) ShellsAreLocal() bool {
 
 // Command returns the command line that changes a host's settings, for a message.
 func (s *Set) Command(host string, flags ...string) string {
-	words := []string{"docker mcpops host set", quote(host)}
+	words := []string{"docker mcpops host set", plain.ShellWord(host)}
 	for _, flag := range flags {
-		words = append(words, quote(flag))
+		words = append(words, plain.ShellWord(flag))
 	}
 	return strings.Join(words, " ") + s.configFlag
 }
@@ -103,12 +103,4 @@ func Distinct(hosts []*Host) []*Host {
 		defer func() { seen[e] = true }()
 		return seen[e]
 	})
-}
-
-// quote makes a word safe to paste into a shell.
-func quote(word string) string {
-	if plain, _ := regexp.MatchString(`^[\w./:@+=-]+$`, word); plain {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

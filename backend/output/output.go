@@ -92,3 +92,11 @@ func Head(text string, n int) string {
 	}
 	return text[:max(n, 0)]
 }
+
+// Clip is [Head] with an ellipsis where it cuts.
+func Clip(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	return Head(text, n) + "…"
+}

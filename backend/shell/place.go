@@ -137,8 +137,5 @@ func isMissingProgram(said string) bool {
 // startFailure returns the gist of what a process said when it could not start.
 func startFailure(said string) string {
 	said, _, _ = strings.Cut(strings.TrimSpace(said), "\n")
-	if _, gist, ok := strings.Cut(said, "container process"); ok {
-		said = strings.TrimLeft(strings.TrimPrefix(gist, " caused"), ": ")
-	}
-	return cmp.Or(fmt.Sprintf("%.300s", strings.TrimSuffix(strings.TrimSpace(said), ": unknown")), "it ended at once")
+	return cmp.Or(fmt.Sprintf("%.300s", engine.RuntimeCause(said)), "it ended at once")
 }

@@ -36,9 +36,5 @@ func (r *Result) fill(call *gate.Call, text ends) {
 // brief returns enough of a command to know it by. Masking comes first, as a cut could hide a secret from it.
 func brief(command string, masker *redact.Masker) string {
 	const most = 200
-	command = masker.Text(plain.Text(command))
-	if len(command) > most {
-		return output.Head(command, most) + "…"
-	}
-	return command
+	return output.Clip(masker.Text(plain.Text(command)), most)
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"gotest.tools/v3/assert"
+
+	"mcpops/backend/plain"
 )
 
 func TestEncryptedKeyAndAgent(t *testing.T) {
@@ -120,7 +122,7 @@ func TestRunningControlMaster(t *testing.T) {
 func TestProxyCommand(t *testing.T) {
 	eachClient(t, func(t *testing.T, line string) {
 		f := setup(t)
-		f.configure(line, "ProxyCommand "+shellQuote(f.self)+" proxy %h:%p")
+		f.configure(line, "ProxyCommand "+plain.ShellWord(f.self)+" proxy %h:%p")
 		assert.NilError(t, f.try())
 		f.awaitNoConnections()
 		f.configure(line, "ProxyCommand sh -c 'echo token expired >&2; exit 3'")

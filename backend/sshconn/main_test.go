@@ -19,6 +19,7 @@ import (
 	"gotest.tools/v3/assert"
 	"gotest.tools/v3/poll"
 
+	"mcpops/backend/plain"
 	"mcpops/e2e/sshd"
 )
 
@@ -95,7 +96,7 @@ func setup(t *testing.T, serverConfig ...string) *fixture {
 
 	f.self, err = os.Executable()
 	assert.NilError(t, err)
-	f.target = Target{URL: "ssh://box" + socket, DockerCommand: shellQuote(f.self), Timeout: time.Minute}
+	f.target = Target{URL: "ssh://box" + socket, DockerCommand: plain.ShellWord(f.self), Timeout: time.Minute}
 	return f
 }
 

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"mcpops/backend/plain"
 )
 
 const systemDir = "/etc/ssh"
@@ -46,7 +48,7 @@ func shellArgv(line string) []string {
 func commandLine(argv []string) string {
 	words := make([]string, len(argv))
 	for i, arg := range argv {
-		words[i] = shellQuote(arg)
+		words[i] = plain.ShellWord(arg)
 	}
 	return strings.Join(words, " ")
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"mcpops/backend/plain"
 )
 
 // Target says how to reach a Docker engine over SSH.
@@ -64,7 +66,7 @@ func (t Target) parse() (endpoint, string, error) {
 		return e, "", errors.New("dockerCommand must be one line")
 	}
 	if strings.Trim(socket, "/") != "" {
-		command += " --host " + shellQuote("unix://"+socket)
+		command += " --host " + plain.ShellWord("unix://"+socket)
 	}
 	return e, command + " system dial-stdio", nil
 }
@@ -99,12 +101,4 @@ func plainName(s, extra string) bool {
 	return !strings.HasPrefix(s, "-") && !strings.ContainsFunc(s, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(extra, r)
 	})
-}
-
-// shellQuote makes s one word for a POSIX shell.
-func shellQuote(s string) string {
-	if s != "" && plainName(strings.TrimLeft(s, "-"), "._-/:@+=,") {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

@@ -14,7 +14,7 @@ func startFailure(f *Facts) *Finding {
 	if message == "" || f.State.Live() {
 		return nil
 	}
-	finding := &Finding{Severity: Failure, Summary: "could not start", Evidence: []string{runtimeCause(message)}, Next: "correct what the engine names, then docker_start"}
+	finding := &Finding{Severity: Failure, Summary: "could not start", Evidence: []string{engine.RuntimeCause(message)}, Next: "correct what the engine names, then docker_start"}
 	has := func(parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(strings.ToLower(message), part) })
 	}
@@ -42,12 +42,6 @@ func startFailure(f *Facts) *Finding {
 		finding.Next = "use a numeric uid, or add the user to the image"
 	}
 	return finding
-}
-
-// runtimeCause drops the layers that a start error passed through on its way up.
-func runtimeCause(message string) string {
-	layers := compile(`^.*(?:unable to start container process|during container init|container init caused|container process caused|on endpoint \S+ \(\w+\)): `)
-	return strings.TrimSuffix(layers.ReplaceAllString(message, ""), ": unknown")
 }
 
 func portHolder(f *Facts, message string) string {

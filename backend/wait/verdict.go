@@ -135,8 +135,5 @@ func (w *waiter) evidence(ctx context.Context, run *engine.Container) string {
 
 // brief makes one short line of text that is already masked.
 func brief(text string) string {
-	if text = plain.Line(strings.TrimSpace(text)); len(text) > maxLine {
-		return output.Head(text, maxLine) + "…"
-	}
-	return text
+	return output.Clip(plain.Line(strings.TrimSpace(text)), maxLine)
 }
