@@ -31,6 +31,8 @@ type Call struct {
 	mu sync.Mutex
 	// masker knows the secrets of every container that the call has looked at.
 	masker *redact.Masker
+	// unlearnt are the secrets that it gets before its next use. It is copied each time that it learns.
+	unlearnt []string
 	// notes are from the request's Arrive.
 	notes []string
 }
@@ -49,6 +51,7 @@ func (c *Call) Masker() *redact.Masker {
 func (c *Call) auditMasker() *redact.Masker {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.masker, c.unlearnt = c.masker.With(c.unlearnt...), nil
 	return c.masker
 }
 
@@ -56,7 +59,7 @@ func (c *Call) auditMasker() *redact.Masker {
 func (c *Call) Conceal(secrets ...string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.masker = c.masker.With(secrets...)
+	c.unlearnt = append(c.unlearnt, secrets...)
 }
 
 // Client is the name that the assistant gave.

@@ -74,7 +74,7 @@ func (l *Lines) Mask(line []byte) []byte {
 func (l *Lines) find(line string, st *state) bool {
 	s := scanner{line: strings.TrimSuffix(line, "\r"), state: *st, spans: l.spans[:0]}
 	s.scan()
-	for _, v := range l.masker.values {
+	for _, v := range l.masker.candidates(s.line) {
 		s.findValue(v)
 	}
 	*st, l.spans = s.state, merge(s.spans)

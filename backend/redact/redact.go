@@ -5,6 +5,7 @@ package redact
 
 import (
 	"bytes"
+	"sync"
 	"unsafe"
 )
 
@@ -14,6 +15,9 @@ const Mask = "***REDACTED***"
 // Masker is immutable and safe for concurrent use. A nil Masker masks nothing.
 type Masker struct {
 	values []knownValue
+
+	indexed sync.Once
+	index   *index
 }
 
 // New returns a Masker that masks by name and by shape.
