@@ -15,9 +15,6 @@ import (
 	"mcpops/backend/policy"
 )
 
-// maxHeldLines bounds the lines kept from all logs together until they are merged.
-const maxHeldLines = 200_000
-
 // grepAll searches every container of a host, or of all hosts, except those of hosted servers.
 func grepAll(ctx context.Context, call *gate.Call, host string, query logs.Query) (output.Result, error) {
 	if _, err := logs.Compile(query.Grep); err != nil {
@@ -46,7 +43,6 @@ func grepAll(ctx context.Context, call *gate.Call, host string, query logs.Query
 	}
 	const roomPerNote = 16
 	query.MaxBytes = max(call.Budget()-len(scope)-len(strings.Join(notes, ""))-roomPerNote*len(notes), call.Budget()/2)
-	query.Tail = min(query.Tail, max(1, maxHeldLines/(len(sources)*(2*query.Context+1))))
 	text, err := logs.Read(ctx, sources, query)
 	result := output.Text(scope + text)
 	result.Notes = notes

@@ -27,6 +27,7 @@ type excerpt struct {
 	matched int
 	partial int    // lines too long to be searched to their end
 	digest  Digest // in place of entries, for Query.Group
+	shed    int    // groups dropped from digest
 	opened  bool
 	err     error
 }

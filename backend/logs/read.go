@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -32,14 +33,23 @@ func Read(ctx context.Context, sources []Source, q Query) (string, error) {
 		return "", err
 	}
 	excerpts := make([]*excerpt, len(sources))
-	var group errgroup.Group
+	read, render := sel.collect, sel.render
+	if q.Group {
+		read, render = sel.summarise, sel.renderGroups
+	}
+	var (
+		group errgroup.Group
+		mu    sync.Mutex
+		done  int
+	)
 	group.SetLimit(maxParallel)
 	for i, src := range sources {
 		group.Go(func() error {
-			if q.Group {
-				excerpts[i] = sel.summarise(ctx, src)
-			} else {
-				excerpts[i] = sel.collect(ctx, src)
+			e := read(ctx, src)
+			mu.Lock()
+			defer mu.Unlock()
+			if excerpts[i], done = e, done+1; done%maxParallel == 0 {
+				sel.shed(excerpts)
 			}
 			return nil
 		})
@@ -51,10 +61,7 @@ func Read(ctx context.Context, sources []Source, q Query) (string, error) {
 	if len(sources) > 0 && !slices.ContainsFunc(excerpts, func(e *excerpt) bool { return e.opened }) {
 		return "", excerpts[0].err
 	}
-	if q.Group {
-		return sel.renderGroups(sources, excerpts), nil
-	}
-	return sel.render(sources, excerpts), nil
+	return render(sources, excerpts), nil
 }
 
 func newSelection(q Query) (*selection, error) {

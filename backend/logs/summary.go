@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,11 +22,12 @@ func (q *selection) renderGroups(sources []Source, excerpts []*excerpt) string {
 		text string
 	}
 	var all []shown
-	var lines, ungrouped int
+	var lines, groups, ungrouped int
 	now := time.Now()
 	for i, e := range excerpts {
 		digest := e.digest
 		lines, ungrouped = lines+digest.Lines, ungrouped+digest.Ungrouped
+		groups += len(digest.Groups) + e.shed
 		name := ""
 		if len(sources) > 1 {
 			name = plain.Line(sources[i].Name) + "| "
@@ -36,9 +36,9 @@ func (q *selection) renderGroups(sources []Source, excerpts []*excerpt) string {
 			all = append(all, shown{g, strings.Join(append([]string{g.When(now) + " " + name + g.Text}, g.Trace...), "\n    ")})
 		}
 	}
-	head := fmt.Sprintf("[%d lines read; %d groups, each shown by its newest line; times are UTC]\n", lines, len(all)) + warnings(sources, excerpts)
+	head := fmt.Sprintf("[%d lines read; %d groups, each shown by its newest line; times are UTC]\n", lines, groups) + warnings(sources, excerpts)
 
-	slices.SortStableFunc(all, func(a, b shown) int { return cmp.Or(int(b.Level-a.Level), b.Last.Compare(a.Last)) })
+	slices.SortStableFunc(all, func(a, b shown) int { return byWeight(a.Group, b.Group) })
 	const markerRoom = 120
 	kept, room := 0, q.MaxBytes-len(head)-markerRoom
 	for ; kept < min(len(all), q.Tail) && room > len(all[kept].text); kept++ {
