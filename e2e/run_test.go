@@ -56,11 +56,15 @@ func TestRunSaysWhatHappened(t *testing.T) {
 	u, secret := deployer(t), "plum-tractor-"+"violet"
 	s := u.Serve()
 
-	web := runArgs(t, "web", idleScript, "--memory 64m", "--restart", "unless-stopped")
+	web := runArgs(t, "web", idleScript, "--memory 64m", "--restart", "unless-stopped", "--ulimit=nofile=512", "--stop-timeout=3", "--group-add=7")
 	web["ports"], web["volumes"] = []string{"80", "0.0.0.0::81"}, []string{h.Name(t, "data") + ":/data:ro"}
 	h.InOrder(t, s.OK("docker_run", web), "local: "+h.Name(t, "web"), "is up", "0.0.0.0:", "->81/tcp", "127.0.0.1:", "->80/tcp")
 	assert.Equal(t, u.Docker("inspect", "-f", "{{.HostConfig.Memory}} {{.HostConfig.RestartPolicy.Name}} {{(index .Mounts 0).RW}}", h.Name(t, "web")), "67108864 unless-stopped false\n")
+	assert.Equal(t, u.Docker("inspect", "-f", "{{(index .HostConfig.Ulimits 0).Soft}} {{.Config.StopTimeout}} {{.HostConfig.GroupAdd}}", h.Name(t, "web")), "512 3 [7]\n")
 	h.Has(t, s.Fails("docker_run", web), "exists")
+	for _, item := range []string{"-e A=1 -e B=2", "--user=1 --init", `-e A="b c"`, "--health-cmd true --health-retries 1"} {
+		h.Has(t, s.Fails("docker_run", runArgs(t, "line", "true", item, "-e DB_PASSWORD=two "+secret)), "item 1 of options")
+	}
 
 	h.Has(t, s.OK("docker_run", runArgs(t, "well", idleScript, "--net=none", "--health-cmd=true", "--health-interval=100ms")), "is healthy")
 	h.Has(t, s.Fails("docker_run", runArgs(t, "ill", idleScript, "--net=none", "--health-cmd=echo no db; false", "--health-interval=100ms", "--health-retries=1")), "is unhealthy", "no db")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/docker/cli/opts"
@@ -42,7 +43,7 @@ func (o *options) flags() *pflag.FlagSet {
 	f.SetOutput(io.Discard)
 	for flag, value := range map[string]*string{
 		"name": &o.Name, "restart": &o.Restart, "user u": &o.User, "workdir w": &o.WorkingDir, "hostname h": &o.Hostname,
-		"stop-signal": &o.StopSignal, "log-driver": &o.LogDriver, "health-cmd": &o.Health.Command,
+		"stop-signal": &o.StopSignal, "log-driver": &o.LogDriver, "health-cmd": &o.Health.Command, "ip": &o.IP,
 	} {
 		long, short, _ := strings.Cut(flag, " ")
 		f.StringVarP(value, long, short, *value, "")
@@ -50,7 +51,7 @@ func (o *options) flags() *pflag.FlagSet {
 	for flag, list := range map[string]*[]string{
 		"env e": &o.Env, "publish p": &o.Ports, "volume v": &o.volumes, "mount": &o.mounts, "tmpfs": &o.tmpfs, "label l": &o.labels,
 		"volumes-from": &o.VolumesFrom, "network-alias": &o.Aliases, "add-host": &o.ExtraHosts, "dns": &o.DNS,
-		"cap-drop": &o.CapDrop, "security-opt": &o.SecurityOptions, "log-opt": &o.logOptions,
+		"cap-drop": &o.CapDrop, "security-opt": &o.SecurityOptions, "log-opt": &o.logOptions, "group-add": &o.Groups, "ulimit": &o.Ulimits,
 	} {
 		long, short, _ := strings.Cut(flag, " ")
 		f.FuncP(long, short, "", func(value string) error { *list = append(*list, value); return nil })
@@ -71,6 +72,11 @@ func (o *options) flags() *pflag.FlagSet {
 		})
 	}
 	f.Func("entrypoint", "", func(program string) error { o.Entrypoint = []string{program}; return nil })
+	f.Func("stop-timeout", "", func(text string) error {
+		seconds, err := strconv.Atoi(text)
+		o.StopTimeout = &seconds
+		return err
+	})
 	f.VarP((*opts.MemBytes)(&o.Limits.Memory), "memory", "m", "")
 	f.Var((*opts.MemBytes)(&o.ShmSize), "shm-size", "")
 	f.Float64Var(&o.Limits.CPUs, "cpus", 0, "")
@@ -95,6 +101,12 @@ func (r Request) parse() (*options, error) {
 	if o.Name != "" && !isName(o.Name) {
 		return o, fmt.Errorf("%.100q cannot name a container: use letters, digits and _.-", o.Name)
 	}
+	if o.remove && o.Restart != "" && o.Restart != "no" {
+		return o, errors.New("--rm and a restart policy conflict; give one of them")
+	}
+	if o.IP != "" && slices.Contains([]string{"", "default", "bridge", "none"}, o.Namespaces["network"]) {
+		return o, errors.New("--ip needs a network that the user has created; give network")
+	}
 	for i, variable := range o.Env {
 		if name, _, ok := strings.Cut(variable, "="); !ok || name == "" {
 			return o, fmt.Errorf("env entry %d has no name or no value, and none is taken from the user's environment", i+1)
@@ -106,16 +118,39 @@ func (r Request) parse() (*options, error) {
 	return o, o.Validate()
 }
 
+// spaced splits an item such as "--memory 1g", which models send as readily as two.
+func spaced(item string) (flag, value string, ok bool) {
+	flag, value, ok = strings.Cut(item, " ")
+	return flag, value, ok && strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=")
+}
+
+// forShell reports whether an item is a piece of a command line. Taken as one value, it would set what nobody meant.
+func forShell(flags *pflag.FlagSet, item string) bool {
+	if _, value, ok := spaced(item); ok && (strings.HasSuffix(value, `"`) || strings.HasSuffix(value, "'")) {
+		return true
+	}
+	// A command has flags of its own.
+	if strings.HasPrefix(item, "--health-cmd") {
+		return strings.Contains(item, " --health-")
+	}
+	return strings.HasPrefix(item, "-") && slices.ContainsFunc(strings.Fields(item)[1:], func(word string) bool {
+		name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		return word[0] == '-' && (flags.Lookup(name) != nil || dangerous(name) || len(name) == 1 && flags.ShorthandLookup(name) != nil)
+	})
+}
+
 func (o *options) parseFlags(given []string) error {
 	var args []string
-	for _, arg := range given {
-		// Models send "--memory 1g" as readily as two items.
-		if flag, value, ok := strings.Cut(arg, " "); ok && strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") {
+	flags := o.flags()
+	for i, arg := range given {
+		if forShell(flags, arg) {
+			return fmt.Errorf(`item %d of options has several flags, or a shell's quotes; give each flag and each value an item, as in ["-e", "A=b c", "--init"]`, i+1)
+		}
+		if flag, value, ok := spaced(arg); ok {
 			arg = flag + "=" + value
 		}
 		args = append(args, arg)
 	}
-	flags := o.flags()
 	err := flags.Parse(args)
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		if dangerous(unknown.GetSpecifiedName()) {

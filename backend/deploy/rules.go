@@ -76,6 +76,25 @@ func CheckLabels(labels map[string]string) error {
 	return nil
 }
 
+// CheckImage refuses an image whose labels, which its containers inherit, would make them pass for ours.
+func CheckImage(ref string, image engine.Image) error {
+	for _, key := range slices.Sorted(maps.Keys(image.Labels)) {
+		if strings.HasPrefix(key, ownLabels) && key != policy.ProtectLabel {
+			return policy.Refuse("%s has the label %.100s, which is reserved for MCP Ops", ref, key)
+		}
+	}
+	return nil
+}
+
+// Disown blanks the labels of an image that Compose built, which would make a container pass for a part of that project.
+func Disown(labels map[string]string, image engine.Image) {
+	for key := range image.Labels {
+		if _, own := labels[key]; !own && strings.HasPrefix(key, composeLabels) {
+			labels[key] = ""
+		}
+	}
+}
+
 func (r *Rules) namespace(ctx context.Context, kind, mode string) error {
 	switch other, shared := strings.CutPrefix(mode, "container:"); {
 	case mode == "":

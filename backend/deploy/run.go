@@ -13,7 +13,6 @@ import (
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/output"
-	"mcpops/backend/policy"
 	"mcpops/backend/redact"
 )
 
@@ -28,6 +27,12 @@ func Run(ctx context.Context, t *gate.Target, r Request) (output.Result, error) 
 	o, err := r.parse()
 	t.Conceal(redact.Secrets(o.Env, slices.Concat(o.Entrypoint, o.Command), o.Labels)...)
 	if err != nil {
+		// The parser has stopped short of some items.
+		for _, item := range r.Options {
+			if _, value, ok := spaced(item); ok {
+				t.Conceal(redact.Secrets([]string{value}, nil, nil)...)
+			}
+		}
 		return output.Result{}, err
 	}
 	rules := &Rules{Target: t}
@@ -35,14 +40,18 @@ func Run(ctx context.Context, t *gate.Target, r Request) (output.Result, error) 
 	if err != nil {
 		return output.Result{}, err
 	}
+	plan := r.line(t.Masker())
+	if len(o.Ports) > 0 {
+		plan += "\nA port that names no address binds to 127.0.0.1."
+	}
 	if r.DryRun {
-		result := output.Textf("%s: dry run, nothing changed. Would run:\n%s", t.Host.Name, r.line(t.Masker()))
+		result := output.Textf("%s: dry run, nothing changed. Would run:\n%s", t.Host.Name, plan)
 		if result.Notes = rules.Unchecked(); image.ID == "" {
 			result.Notes = append(result.Notes, "The image would be pulled first.")
 		}
 		return result, nil
 	}
-	e, err := t.PermitWith("run a new container", r.line(t.Masker()))
+	e, err := t.PermitWith("run a new container", plan)
 	if err != nil {
 		return output.Result{}, err
 	}
@@ -61,12 +70,7 @@ func Run(ctx context.Context, t *gate.Target, r Request) (output.Result, error) 
 	if err := rules.CheckOnHost(ctx, e); err != nil {
 		return output.Result{}, err
 	}
-	// An image that Compose built would make the container pass for a part of that project.
-	for key := range image.Labels {
-		if strings.HasPrefix(key, composeLabels) {
-			o.Labels[key] = ""
-		}
-	}
+	Disown(o.Labels, image)
 	o.Env = withDefaults(o.Env, t.Proxies())
 	id, warnings, err := o.start(ctx, t, e)
 	if err != nil {
@@ -90,12 +94,7 @@ func (o *options) check(ctx context.Context, rules *Rules) (engine.Image, error)
 		return engine.Image{}, err
 	}
 	image, err := LocalImage(ctx, t, o.Image)
-	for key := range image.Labels {
-		if strings.HasPrefix(key, ownLabels) && key != policy.ProtectLabel {
-			return image, policy.Refuse("%s has the label %.100s, which is reserved for MCP Ops", o.Image, key)
-		}
-	}
-	return image, err
+	return image, cmp.Or(err, CheckImage(o.Image, image))
 }
 
 func withDefaults(env, defaults []string) []string {

@@ -91,7 +91,7 @@ func (r *Rules) backing(m engine.MountSpec, b engine.Backing, exists bool) error
 	case kind == "" && b.Options["device"] == "", kind == "tmpfs", exists && slices.Contains([]string{"nfs", "nfs4", "cifs"}, kind):
 		return nil
 	}
-	return NotAllowed("the volume %q, with driver %.50q and type %.50q,", m.Source, b.Driver, kind)
+	return NotAllowed("the volume %s, with driver %.50q and type %.50q,", cmp.Or(m.Source, "at "+m.Target), b.Driver, kind)
 }
 
 func (r *Rules) inProject(c *engine.Container) bool {

@@ -23,6 +23,8 @@ type Spec struct {
 	// Ports that name no address are bound to 127.0.0.1.
 	Ports                    []string
 	Aliases, ExtraHosts, DNS []string
+	// IP is a static address on the network.
+	IP string
 	// Namespaces has the modes of network, pid, ipc, uts, user and cgroup.
 	Namespaces map[string]string
 
@@ -35,6 +37,8 @@ type Spec struct {
 	ShmSize                        int64
 	Init, ReadOnly, TTY, Stdin     bool
 	CapDrop, SecurityOptions       []string
+	Groups, Ulimits                []string
+	StopTimeout                    *int
 	Health                         HealthSpec
 }
 
@@ -71,8 +75,12 @@ func (e *Engine) CreateAs(ctx context.Context, s *Spec) (id string, warnings []s
 		return "", nil, err
 	}
 	var networks network.NetworkingConfig
-	if len(s.Aliases) > 0 {
-		networks.EndpointsConfig = map[string]*network.EndpointSettings{string(host.NetworkMode): {Aliases: s.Aliases}}
+	if len(s.Aliases) > 0 || s.IP != "" {
+		endpoint := &network.EndpointSettings{Aliases: s.Aliases}
+		if s.IP != "" {
+			endpoint.IPAMConfig = &network.EndpointIPAMConfig{IPv4Address: s.IP}
+		}
+		networks.EndpointsConfig = map[string]*network.EndpointSettings{string(host.NetworkMode): endpoint}
 	}
 	err = e.write(ctx, func(api *client.Client) error {
 		created, err := api.ContainerCreate(ctx, config, host, &networks, nil, s.Name)
@@ -102,7 +110,7 @@ func (s *Spec) settings() (*container.Config, *container.HostConfig, error) {
 	config := &container.Config{
 		Image: s.Image, User: s.User, WorkingDir: s.WorkingDir, Hostname: s.Hostname, Entrypoint: s.Entrypoint, Cmd: s.Command,
 		Env: s.Env, Labels: s.Labels, ExposedPorts: exposed, Tty: s.TTY, OpenStdin: s.Stdin, StopSignal: s.StopSignal,
-		Volumes: map[string]struct{}{},
+		Volumes: map[string]struct{}{}, StopTimeout: s.StopTimeout,
 	}
 	if h := s.Health; h != (HealthSpec{}) {
 		config.Healthcheck = &container.HealthConfig{Interval: h.Interval, Timeout: h.Timeout, StartPeriod: h.StartPeriod, Retries: h.Retries}
@@ -115,9 +123,16 @@ func (s *Spec) settings() (*container.Config, *container.HostConfig, error) {
 		IpcMode: container.IpcMode(s.Namespaces["ipc"]), CgroupnsMode: container.CgroupnsMode(s.Namespaces["cgroup"]),
 		PortBindings: bindings, ExtraHosts: s.ExtraHosts, DNS: s.DNS, VolumesFrom: s.VolumesFrom, Tmpfs: map[string]string{},
 		RestartPolicy: restart, LogConfig: container.LogConfig{Type: s.LogDriver, Config: s.LogOptions},
-		ReadonlyRootfs: s.ReadOnly, CapDrop: s.CapDrop, SecurityOpt: s.SecurityOptions, ShmSize: s.ShmSize,
+		ReadonlyRootfs: s.ReadOnly, CapDrop: s.CapDrop, SecurityOpt: s.SecurityOptions, ShmSize: s.ShmSize, GroupAdd: s.Groups,
 		Resources: container.Resources{Memory: s.Limits.Memory, NanoCPUs: int64(s.Limits.CPUs * 1e9), PidsLimit: &s.Limits.PIDs},
 	}
+	ulimits := opts.NewUlimitOpt(nil)
+	for _, limit := range s.Ulimits {
+		if err := ulimits.Set(limit); err != nil {
+			return nil, nil, err
+		}
+	}
+	host.Ulimits = ulimits.GetList()
 	if s.Init {
 		host.Init = &s.Init
 	}
