@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"archive/tar"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -172,7 +174,7 @@ func TestUpdatePullsAndLeavesAStoppedContainerStopped(t *testing.T) {
 	s, registry := newSite(t, h.Engine(t).URL), h.Images(t)
 	s.Login(registry)
 	ref := registry.Push(t, "app:1", "ENV VERSION=1")
-	job := s.container("create", "job", "--restart always "+ref+" echo mine")
+	job := s.container("create", "job", "--restart always -v "+h.TempDir(t)+":/host "+ref+" echo mine")
 	first := s.inspect(job).Image
 	registry.Push(t, "app:1", "ENV VERSION=2")
 	assistant := s.Serve()
@@ -186,6 +188,8 @@ func TestUpdatePullsAndLeavesAStoppedContainerStopped(t *testing.T) {
 	s.Run("host", "set", "nas", "--access", "full")
 	h.Has(t, assistant.OK("docker_update", h.Args{"host": "nas", "container": job, "image": first[7:19]}), "nas: updated")
 	assert.Equal(t, s.inspect(job).Image, first)
+	h.Has(t, assistant.Fails("docker_update", updateArgs(job, localImage(t, ""))), "its own repository")
+	h.Has(t, assistant.OK("docker_update", updateArgs(job, ref)), "updated")
 }
 
 func TestUpdateRollsBack(t *testing.T) {
@@ -245,9 +249,42 @@ func TestUpdateRefuses(t *testing.T) {
 		h.Has(t, assistant.Fails("docker_update", updateArgs(name, other)), why)
 		assert.Equal(t, s.inspect(name).ID, id)
 	}
+	plain := s.container("run -d", "plain", "--network none "+v1)
+	h.Has(t, assistant.Fails("docker_update", updateArgs(plain, localImage(t, "app:ours", "LABEL mcpops.server=x"))), "reserved")
+	h.Has(t, assistant.Fails("docker_update", updateArgs(plain, foreignImage(t))), "is for s390x")
+	s.Docker("pause", plain)
+	h.Has(t, assistant.Fails("docker_update", updateArgs(plain, v2)), "is paused")
+	s.Docker("unpause", plain)
+	gone := localImage(t, "gone:1")
+	orphan := s.container("create", "orphan", gone)
+	s.Docker("rmi", "-f", gone)
+	h.Has(t, assistant.Fails("docker_update", updateArgs(orphan, v2)), "is gone")
+
+	assistant.OK("docker_update", updateArgs(linker, localImage(t, "app:built", "LABEL com.docker.compose.project=shop")))
+	assert.Equal(t, s.inspect(linker).Config.Labels["com.docker.compose.project"], "")
 	assistant.OK("docker_update", updateArgs(privileged, v2))
 	assistant.OK("docker_update", updateArgs(linker, v2))
 	assert.DeepEqual(t, s.inspect(linker).HostConfig.Links, []string{"/" + db + ":/" + linker + "/sql"})
+}
+
+// foreignImage loads an empty image for another architecture.
+func foreignImage(t *testing.T) string {
+	var archive bytes.Buffer
+	w, ref := tar.NewWriter(&archive), strings.ToLower(h.Name(t, "app:foreign"))
+	for name, text := range map[string]string{
+		"manifest.json": `[{"Config": "config.json", "RepoTags": ["` + ref + `"], "Layers": []}]`,
+		"config.json":   `{"architecture": "s390x", "os": "linux", "rootfs": {"type": "layers"}}`,
+	} {
+		assert.NilError(t, w.WriteHeader(&tar.Header{Name: name, Mode: 0o600, Size: int64(len(text))}))
+		_, _ = io.WriteString(w, text)
+	}
+	assert.NilError(t, w.Close())
+	loaded, err := h.Engine(t).ImageLoad(t.Context(), &archive)
+	assert.NilError(t, err)
+	defer loaded.Body.Close()
+	_, _ = io.Copy(io.Discard, loaded.Body)
+	t.Cleanup(func() { _, _ = h.Engine(t).ImageRemove(context.Background(), ref, image.RemoveOptions{}) })
+	return ref
 }
 
 // killedUpdate kills an update once the engine has done the nth of its changes or, for -n, just before.

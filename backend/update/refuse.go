@@ -10,6 +10,7 @@ import (
 	"github.com/distribution/reference"
 
 	"mcpops/backend/containers"
+	"mcpops/backend/deploy"
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/policy"
@@ -120,6 +121,22 @@ func powerOf(ctx context.Context, t *gate.Target, c *engine.Container) (string, 
 // refusePower keeps an update from handing any image what docker_run would not.
 func refusePower(c *engine.Container, power, why string) error {
 	return policy.Refuse("%s %s, so it may only move to an image of its own repository, and %s. The user can recreate it by hand", c.Name, power, why)
+}
+
+// sameRepository takes an image that is given by id to be of the repositories that it was pulled from.
+func sameRepository(ctx context.Context, t *gate.Target, a, b string) bool {
+	of := func(ref string) (repositories []string) {
+		names := []string{ref}
+		if image, err := deploy.LocalImage(ctx, t, ref); err == nil && isIDOf(ref, image) {
+			names = image.Digests
+		}
+		for _, name := range names {
+			repositories = append(repositories, repositoryOf(name))
+		}
+		return repositories
+	}
+	others := of(b)
+	return slices.ContainsFunc(of(a), func(own string) bool { return own != "" && slices.Contains(others, own) })
 }
 
 // repositoryOf returns "" for an image's id.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -44,6 +45,9 @@ func (u *job) replace(ctx context.Context, e *engine.Engine, c *claim, image eng
 	}
 	if said += "."; err != nil {
 		said = "the rollback is unfinished: " + err.Error()
+	}
+	if u.Image == u.old.Image {
+		said += fmt.Sprintf(" %s still names the new image, so whatever recreates the container would take that.", u.Image)
 	}
 	return output.Result{}, errors.New(strings.TrimSpace(fmt.Sprintf("%s was not updated to %s: %v; %s\n%s", j.Name, u.Image, failure, said, outcome.Evidence)))
 }
@@ -103,6 +107,10 @@ func (u *job) create(ctx context.Context, e *engine.Engine, j *journal, image en
 	if err != nil {
 		return "", err
 	}
+	labels := map[string]string{}
+	maps.Copy(labels, engine.Field[map[string]string](b.config, "Labels"))
+	deploy.Disown(labels, image)
+	b.config.Set("Labels", labels)
 	request, networks := b.request(u.Image, u.old.ImageID, image.ID)
 	id, err := e.CreateFrom(ctx, j.newName(), request)
 	if err != nil {

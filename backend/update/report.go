@@ -54,7 +54,7 @@ func (u *job) preview(ctx context.Context) (output.Result, error) {
 		return output.Result{}, err
 	}
 	source := "pull " + u.Image + " and, if it differs,"
-	if local.ID != "" && (len(local.Digests) == 0 || u.isIDOf(local)) {
+	if local.ID != "" && (len(local.Digests) == 0 || isIDOf(u.Image, local)) {
 		if local.ID == u.old.ImageID {
 			return output.Textf("%s: would change nothing: %s already has %s", u.t.Host.Name, u.old.Name, u.describe(local)), nil
 		}

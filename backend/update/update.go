@@ -78,16 +78,16 @@ func Update(ctx context.Context, t *gate.Target, o Options) (output.Result, erro
 }
 
 func (u *job) fetch(ctx context.Context, e *engine.Engine) (engine.Image, error) {
-	if local, err := e.Image(ctx, u.Image); err == nil && u.isIDOf(local) {
+	if local, err := e.Image(ctx, u.Image); err == nil && isIDOf(u.Image, local) {
 		return local, nil
 	}
 	pulled, err := u.t.Puller(e).Pull(ctx, u.Image)
 	return pulled.Image, err
 }
 
-// isIDOf reports whether the image was asked for by its id, which a registry would take for a name.
-func (u *job) isIDOf(image engine.Image) bool {
-	return strings.HasPrefix(strings.TrimPrefix(image.ID, "sha256:"), strings.TrimPrefix(u.Image, "sha256:"))
+// isIDOf reports whether an image was asked for by its id, which a registry would take for a name.
+func isIDOf(ref string, image engine.Image) bool {
+	return strings.HasPrefix(strings.TrimPrefix(image.ID, "sha256:"), strings.TrimPrefix(ref, "sha256:"))
 }
 
 func (u *job) check(ctx context.Context) (err error) {
@@ -100,8 +100,8 @@ func (u *job) check(ctx context.Context) (err error) {
 	if u.power, err = powerOf(ctx, u.t, u.old); err != nil {
 		return err
 	}
-	if own := repositoryOf(u.old.Image); u.power != "" && u.Image != u.old.Image && (own == "" || own != repositoryOf(u.Image)) {
-		return refusePower(u.old, u.power, u.Image+" is of another")
+	if u.power != "" && u.Image != u.old.Image && !sameRepository(ctx, u.t, u.old.Image, u.Image) {
+		return refusePower(u.old, u.power, u.Image+" is not known to be")
 	}
 	if u.oldImage, err = u.t.Reader.ImageRecord(ctx, u.old.ImageID); engine.IsNotFound(err) {
 		return fmt.Errorf("the image that %s was made from is gone, so its own settings cannot be told from that image's; recreate it with docker_run or docker_compose", u.old.Name)
@@ -121,7 +121,7 @@ func (u *job) checkAgain(ctx context.Context, image engine.Image) error {
 		return refusePower(u.old, u.power, u.Image+" was built on the host under that name")
 	}
 	arch, err := u.t.Reader.ImageArch(ctx, image.ID)
-	if err != nil {
+	if err = cmp.Or(err, deploy.CheckImage(u.Image, image)); err != nil {
 		return err
 	}
 	if before := engine.Field[string](u.oldImage, "Architecture"); before != "" && arch != "" && arch != before {
