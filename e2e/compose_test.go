@@ -11,11 +11,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/image"
 	"gotest.tools/v3/assert"
 
+	"mcpops/backend/config"
 	h "mcpops/e2e/harness"
 )
 
@@ -68,6 +70,46 @@ func TestComposeUpAndDown(t *testing.T) {
 	u.Docker("volume", "inspect", project+"_data")
 }
 
+func TestComposeRespectsWhatIsDeployed(t *testing.T) {
+	t.Parallel()
+	u, project := deployer(t), h.Name(t, "shop")
+	useCompose(t, u)
+	write := func(ports string) string {
+		return composeFile(t, u, "ports: "+ports, "    environment: [REGION]", "    volumes: [/cache]", "    depends_on: [db]",
+			fmt.Sprintf("  db: {image: '%s', command: [sh, -c, %q], cap_add: [NET_ADMIN], labels: {mcpops.protect: 'true'}}", h.Busybox.Ref(t), idleScript))
+	}
+	file, extra := write("['80']"), u.Write(project+"/prod.yaml", "services: {web: {environment: {MODE: prod}}}")
+	u.Write(project+"/.env", "REGION=north\n")
+	u.Docker("compose", "-f", file, "-f", extra, "up", "-d")
+	db := func() string { return u.Docker("inspect", "-f", "{{.Id}} {{.State.StartedAt}}", project+"-db-1") }
+	s, before, args := u.Serve(), db(), h.Args{"host": h.Local, "action": "up", "project": project}
+
+	h.Has(t, s.OK("docker_compose", args), "web-1 is unchanged", "db-1 is protected", "Open on every address: web 80.")
+	h.Has(t, s.Fails("docker_compose", h.Args{"host": h.Local, "action": "up", "file": file}), "prod.yaml, and would lose")
+	h.Has(t, s.Fails("docker_compose", h.Args{"host": h.Local, "action": "up", "project": project, "services": "db"}), "refused", "protected")
+	u.Write(project+"/.env", "")
+	h.Has(t, s.Fails("docker_compose", args), "would lose its value of REGION")
+
+	u.Write(project+"/.env", "REGION=north\n")
+	write("['80', '81', '0.0.0.0::82']")
+	h.Has(t, s.OK("docker_compose", args), "web-1 is up", "On 127.0.0.1 only", "address: web 81.", "Open on every address: web 80, web 82.")
+	h.Has(t, u.Docker("port", project+"-web-1"), "80/tcp -> 0.0.0.0:", "81/tcp -> 127.0.0.1:", "82/tcp -> 0.0.0.0:")
+	assert.Equal(t, db(), before)
+
+	u.Docker("rm", "-f", project+"-db-1")
+	args["action"], args["dryRun"] = "down", true
+	h.Has(t, s.OK("docker_compose", args), "/cache of", "anonymous volume", "binds its ports to 127.0.0.1")
+}
+
+func TestComposeRefusesAnImageWithOurLabels(t *testing.T) {
+	t.Parallel()
+	u := deployer(t)
+	useCompose(t, u)
+	file := u.Write(h.Name(t, "shop/compose.yaml"), "services: {web: {network_mode: none, image: '"+localImage(t, "app:1", "LABEL mcpops.server=x")+"'}}")
+	h.Has(t, u.Serve().Fails("docker_compose", h.Args{"host": h.Local, "action": "up", "file": file}), "mcpops.server, which is reserved")
+	assert.Equal(t, len(deployed(t)), 0)
+}
+
 func TestComposeOverSSH(t *testing.T) {
 	t.Parallel()
 	u, registry, built := deployer(t), h.Images(t), h.Name(t, "built")
@@ -101,7 +143,8 @@ func TestComposeEndsWithTheServer(t *testing.T) {
 	}
 	u := deployer(t)
 	useCompose(t, u)
-	u.Env = append(u.Env, "TMPDIR="+h.TempDir(t))
+	temp := h.TempDir(t)
+	u.Env = append(u.Env, "TMPDIR="+temp)
 	file := composeFile(t, u, "network_mode: none",
 		"  after: {image: '"+h.Busybox.Ref(t)+"', network_mode: none, depends_on: {web: {condition: service_completed_successfully}}}")
 	composing := func() bool {
@@ -119,6 +162,13 @@ func TestComposeEndsWithTheServer(t *testing.T) {
 	assert.Assert(t, composing())
 	assert.NilError(t, s.Process.Kill())
 	h.Eventually(t, "Compose to end", func() bool { return !composing() })
+
+	left, _ := filepath.Glob(filepath.Join(temp, "mcpops-compose*", "*"))
+	assert.Equal(t, len(left), 1)
+	assert.NilError(t, os.Chtimes(left[0], time.Time{}, time.Now().Add(-time.Hour)))
+	u.Run("call", "docker_compose", "host=local", "action=down", "file="+file)
+	left, _ = filepath.Glob(filepath.Join(temp, "mcpops-compose*"))
+	assert.Equal(t, len(left), 0)
 }
 
 func TestComposeRefusesWaysOut(t *testing.T) {
@@ -146,6 +196,7 @@ func TestComposeRefusesWaysOut(t *testing.T) {
 		"env_file: ../private.env": folder, "env_file: [{path: link/private.env}]": folder, "<<: {label_file: [../private.env]}": folder,
 		"env_file: ${HOME}/private.env": "plain path", "extends: {file: ../outer.yaml, service: base}": folder,
 		"\ninclude: [sub/inner.yaml]": folder, "\ninclude: ['oci://registry.invalid/x']": "plain path", "\n---\ninclude: [{path: [../outer.yaml]}]": folder,
+		"build: {context: ., tags: ['localhost/mcpops-npm:1']}": "hosted MCP servers", "build: {context: ., tags: ['docker.io/library/" + config.DefaultImage + "']}": "hosted MCP servers",
 		"env_file: &loop [*loop]": "contains itself", "hostname: ${OURS}": "no value for OURS",
 	} {
 		composeFile(t, u, lines)

@@ -11,7 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/distribution/reference"
+
 	"mcpops/backend/compose"
+	"mcpops/backend/config"
 	"mcpops/backend/deploy"
 	"mcpops/backend/engine"
 	"mcpops/backend/policy"
@@ -110,7 +113,7 @@ func (j *job) checkService(ctx context.Context, rules *deploy.Rules, name string
 	if spec.Mounts, err = j.model.mounts(s); err != nil {
 		return err
 	}
-	return cmp.Or(j.checkBuild(s), rules.Check(ctx, spec))
+	return cmp.Or(j.checkBuild(name), rules.Check(ctx, spec))
 }
 
 var errFromVariable = errors.New("a secret or config that comes from a variable is not supported; give it a file in the project's folder")
@@ -143,10 +146,13 @@ func (m *model) mounts(s *service) (mounts []engine.MountSpec, _ error) {
 }
 
 // checkBuild keeps a build to the project's folder, and off the host's network.
-func (j *job) checkBuild(s *service) error {
-	b := s.Build
+func (j *job) checkBuild(service string) error {
+	b := j.model.Services[service].Build
 	if b == nil {
 		return nil
+	}
+	if err := j.checkTags(append([]string{j.model.image(service)}, b.Tags...)); err != nil {
+		return err
 	}
 	if !slices.Contains([]string{"", "default", "none"}, b.Network) {
 		return deploy.NotAllowed("a build on the network %q", b.Network)
@@ -179,4 +185,24 @@ func (j *job) checkBuild(s *service) error {
 		}
 	}
 	return deploy.CheckLabels(b.Labels)
+}
+
+// checkTags keeps a build from taking the place of an image that hosted servers run, with the user's credentials.
+func (j *job) checkTags(tags []string) error {
+	full := func(ref string) string {
+		if named, err := reference.ParseDockerRef(ref); err == nil {
+			return named.String()
+		}
+		return ref
+	}
+	hosted := []string{full(config.DefaultImage)}
+	for _, server := range j.target.Policy().Config.Servers {
+		hosted = append(hosted, full(server.WithDefaults().Image))
+	}
+	for _, tag := range tags {
+		if slices.Contains(hosted, full(tag)) || strings.HasPrefix(tag, "localhost/mcpops-") {
+			return policy.Refuse("hosted MCP servers run from %s, so a build may not replace it; give the image another name", tag)
+		}
+	}
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcpops/backend/engine"
 	"mcpops/backend/redact"
 )
 
@@ -47,17 +48,14 @@ type service struct {
 	Entrypoint, Command []string
 	Environment, Labels map[string]string
 	Build               *build
-	Ports               []struct {
-		HostIP    string `json:"host_ip"`
-		Published string
-		Target    int
-	}
-	Volumes []struct {
+	Ports               []port
+	Volumes             []struct {
 		Type, Source, Target string
 		ReadOnly             bool `json:"read_only"`
 		Bind                 struct{ Propagation string }
 	}
 	Secrets, Configs      []grant
+	Links                 []string
 	VolumesFrom           []string `json:"volumes_from"`
 	NetworkMode           string   `json:"network_mode"`
 	UsernsMode            string   `json:"userns_mode"`
@@ -79,6 +77,7 @@ type build struct {
 	Contexts                     map[string]string `json:"additional_contexts"`
 	CacheFrom                    []string          `json:"cache_from"`
 	Secrets                      []grant
+	Tags                         []string
 }
 
 func parseModel(text []byte) (*model, error) {
@@ -95,6 +94,27 @@ func parseModel(text []byte) (*model, error) {
 	}
 	m.keys = all.Services
 	return m, nil
+}
+
+// edit changes the text of the services, which is what Compose runs, and reads the model anew.
+func (m *model) edit(change func(services map[string]engine.Object)) error {
+	var whole engine.Object
+	if err := json.Unmarshal(m.text, &whole); err != nil {
+		return err
+	}
+	services := engine.Field[map[string]engine.Object](whole, "services")
+	change(services)
+	whole.Set("services", services)
+	text, err := json.Marshal(whole)
+	if err != nil {
+		return err
+	}
+	edited, err := parseModel(text)
+	if err == nil {
+		edited.unset = m.unset
+		*m = *edited
+	}
+	return err
 }
 
 func (m *model) names() []string { return slices.Sorted(maps.Keys(m.Services)) }
@@ -139,7 +159,7 @@ func (m *model) describe(masker *redact.Masker) string {
 			}
 		}
 		for _, p := range s.Ports {
-			parts = append(parts, fmt.Sprintf("port %s:%s->%d", cmp.Or(p.HostIP, "every address"), cmp.Or(p.Published, "any"), p.Target))
+			parts = append(parts, "port "+p.String())
 		}
 		for _, v := range s.Volumes {
 			parts = append(parts, "mounts "+cmp.Or(v.Source, v.Type)+" at "+v.Target)

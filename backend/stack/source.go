@@ -58,14 +58,17 @@ func named(file string) (source, error) {
 	return s, nil
 }
 
+func splitList(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
+}
+
 // recorded returns the files that the project's newest container was made from.
 func recorded(members []*engine.Container) (source, error) {
 	if len(members) == 0 {
 		return source{}, errors.New("the project has no containers left; give file")
 	}
 	labels := slices.MaxFunc(members, func(a, b *engine.Container) int { return a.Created.Compare(b.Created) }).Labels
-	split := func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) }
-	s := source{folder: labels[folderLabel], files: split(labels[filesLabel]), envFiles: split(labels[envFilesLabel])}
+	s := source{folder: labels[folderLabel], files: splitList(labels[filesLabel]), envFiles: splitList(labels[envFilesLabel])}
 	// A label can say anything, so it cannot widen the folder.
 	if len(s.files) == 0 || !filepath.IsAbs(s.folder) || filepath.Dir(s.files[0]) != s.folder {
 		return s, errors.New("the project's containers name no Compose file in its folder; give file")

@@ -132,7 +132,8 @@ func (j *job) down(ctx context.Context) (output.Result, error) {
 	for _, c := range j.existing {
 		names = append(names, c.Name)
 	}
-	plan := "Removes its networks and containers (" + strings.Join(names, ", ") + "). Volumes stay."
+	notes := lostByDown(j.existing)
+	plan := strings.Join(append([]string{"Removes its networks and containers (" + strings.Join(names, ", ") + "). Volumes stay."}, notes...), "\n")
 	if j.DryRun {
 		return j.dry(plan, j.existing)
 	}
@@ -148,7 +149,24 @@ func (j *job) down(ctx context.Context) (output.Result, error) {
 	for _, c := range left {
 		lines = append(lines, "Left by Compose: "+c.Name)
 	}
-	return output.Text(strings.Join(lines, "\n")), err
+	return output.Text(strings.Join(append(lines, notes...), "\n")), err
+}
+
+// lostByDown says what a later up does not bring back.
+func lostByDown(members []*engine.Container) (notes []string) {
+	open := false
+	for _, c := range members {
+		for _, m := range c.Mounts {
+			if len(m.Name) == sha256.Size*2 && strings.Trim(m.Name, "0123456789abcdef") == "" {
+				notes = append(notes, fmt.Sprintf("%s of %s is the anonymous volume %s: a later up gets an empty one.", m.Destination, c.Name, m.Name))
+			}
+		}
+		open = open || slices.ContainsFunc(c.Ports, func(p engine.Port) bool { return p.Public != 0 && everywhere(p.Address) })
+	}
+	if open {
+		notes = append(notes, "A later up by this tool binds its ports to "+loopback+", unless the file gives them an address.")
+	}
+	return notes
 }
 
 func (j *job) config(ctx context.Context) (output.Result, error) {
@@ -157,7 +175,7 @@ func (j *job) config(ctx context.Context) (output.Result, error) {
 		Refusal string          `json:"upWouldFail,omitempty"`
 		Model   json.RawMessage `json:"model"`
 	}{Host: j.target.Host.Name, Model: j.model.text}
-	if _, err := j.check(ctx); err != nil {
+	if _, _, err := j.admit(ctx); err != nil {
 		record.Refusal = err.Error()
 	}
 	result, err := output.JSON(record)
@@ -174,7 +192,7 @@ func (j *job) images(ctx context.Context) (output.Result, error) {
 		if err := j.model.checkKeys(name); err != nil {
 			return output.Result{}, err
 		}
-		if err := j.checkBuild(s); err != nil {
+		if err := j.checkBuild(name); err != nil {
 			return output.Result{}, fmt.Errorf("service %s: %w", name, err)
 		}
 		if (s.Build != nil) == (j.Action == "build") {

@@ -16,11 +16,11 @@ import (
 )
 
 func (j *job) up(ctx context.Context) (output.Result, error) {
-	rules, err := j.check(ctx)
+	rules, notes, err := j.admit(ctx)
 	if err != nil {
 		return output.Result{}, err
 	}
-	plan, touched := j.model.describe(j.target.Masker()), j.inModel(j.existing)
+	plan, touched := strings.Join(append([]string{j.model.describe(j.target.Masker())}, notes...), "\n"), j.inModel(j.existing)
 	if j.DryRun {
 		return j.dry(plan, touched, rules.Unchecked()...)
 	}
@@ -43,7 +43,7 @@ func (j *job) up(ctx context.Context) (output.Result, error) {
 		group.Go(func() { lines[i], failed[i] = j.fate(ctx, c) })
 	}
 	group.Wait()
-	text := strings.Join(lines, "\n")
+	text := strings.Join(append(lines, notes...), "\n")
 	switch {
 	case failure != nil:
 		return output.Result{}, fmt.Errorf("%w\n%s", failure, text)
