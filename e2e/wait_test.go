@@ -75,7 +75,7 @@ func TestWaitForLog(t *testing.T) {
 
 func TestWaitThroughRestart(t *testing.T) {
 	t.Parallel()
-	u := h.NewUser(t)
+	u := h.NewUserOf(t, unforgetful(t))
 	c := h.Container(t, h.Spec{Cmd: []string{"sh", "-c", `trap 'echo stopping; ` + untilTold + `exit 0' TERM
 		echo >>/runs; echo "ready $(wc -l </runs)"; while sleep 0.05; do :; done`}})
 	c.WaitLog("ready 1")
@@ -116,7 +116,25 @@ func TestWaitSeesDeath(t *testing.T) {
 			}})
 			h.Has(t, waitAround(t, u, never(c), tell(u, c)), "code 137", "OOM", "16MiB")
 		},
-		"stop, start and removal": func(t *testing.T, u *h.User) {
+		"failed start": func(t *testing.T, u *h.User) {
+			c := h.Container(t, h.Spec{Created: true, Cmd: []string{"/missing"}, Edit: func(_ *container.Config, host *container.HostConfig) { host.Init = new(false) }})
+			got := waitAround(t, u, h.Args{"container": c.Name, "until": "running"}, func() { u.Exec("docker", "start", c.Name) })
+			h.Has(t, got, "Gave up", "could not start", "/missing")
+		},
+		"crash loop": func(t *testing.T, u *h.User) {
+			c := h.Container(t, h.Spec{Cmd: []string{"sh", "-c", `[ -e /ran ] || { touch /ran; exit 1; }; echo again; exec sleep 600`}, Edit: func(_ *container.Config, host *container.HostConfig) {
+				host.RestartPolicy = container.RestartPolicy{Name: "on-failure", MaximumRetryCount: 1}
+			}})
+			c.WaitLog("again")
+			h.Has(t, u.Serve().OK("docker_wait", h.Args{"container": c.Name, "until": "running"}), "Done", "restart count 1")
+			state, err := h.Engine(t).ContainerInspect(t.Context(), c.Name)
+			assert.NilError(t, err)
+			started, err := time.Parse(time.RFC3339Nano, state.State.StartedAt)
+			assert.NilError(t, err)
+			assert.Assert(t, time.Since(started) >= 2*time.Second, "a run that had only just followed a crash counted as running")
+		},
+		"stop, start and removal": func(t *testing.T, _ *h.User) {
+			u := h.NewUserOf(t, unforgetful(t))
 			c := h.Container(t, h.Spec{})
 			h.Has(t, waitAround(t, u, never(c), func() { u.Docker("stop", c.Name) }), "Gave up", "told to stop")
 			h.Has(t, waitAround(t, u, h.Args{"container": c.Name, "until": "running"}, func() { u.Docker("start", c.Name) }), "Done", "is running")

@@ -110,7 +110,7 @@ func newStep(e engine.Event) step {
 		"create": created, "start": started, "kill": signalled, "stop": stopped, "die": exited, "oom": starved,
 		"restart": "restarted", "destroy": "removed", "delete": "removed", "pause": "paused", "unpause": "unpaused",
 		"rename": "renamed", "update": "updated", "extract-to-dir": "had files copied in", "commit": "committed",
-		"pull": "pulled", "push": "pushed", "tag": "tagged", "untag": "untagged", "prune": "pruned",
+		"import": "imported", "load": "loaded", "pull": "pulled", "push": "pushed", "tag": "tagged", "untag": "untagged", "prune": "pruned",
 	}[e.Action], strings.TrimPrefix(e.Action, "health_status: "))
 	if e.Action == "rename" {
 		s.note("was " + strings.TrimPrefix(e.Attributes["oldName"], "/"))
@@ -156,6 +156,7 @@ func absorb(steps []step, e engine.Event) bool {
 	switch {
 	case e.Action == "start" && s.what == created && prompt:
 		s.what = "created and started"
+	case e.Action == "create" && s.what == created: // A volume's is repeated for each container that mounts it.
 	case e.AsksToStop() && s.what == signalled && stopping:
 	case e.Action == "die" && s.what == signalled && (stopping || prompt):
 		s.what, s.stopping = killed, false

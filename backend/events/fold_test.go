@@ -14,6 +14,7 @@ func TestFold(t *testing.T) {
 	for actions, want := range map[string]string{
 		"create,attach,start,exec_start: ls":           "created and started",
 		"kill=15,kill=9,die=137,stop":                  "stopped (signal 15, signal 9, exit 137)",
+		"create,wait,create,destroy":                   "created; removed",
 		"kill=15,stop,die=0":                           "stopped (signal 15, exit 0)",
 		"kill=9,die=137,destroy":                       "killed (signal 9, exit 137); removed",
 		"kill=15,die=0,stop,start,restart":             "restarted (signal 15, exit 0)",

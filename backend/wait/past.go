@@ -53,11 +53,12 @@ func (p *past) logStart(s engine.State) time.Time {
 	return s.StartedAt.Add(-min(margin, time.Minute))
 }
 
-// lastSeen explains a container that is not found because it has been removed, as --rm does.
-func lastSeen(err error, ref string, history []engine.Event) error {
+// lastSeen is the verdict on a container that is not found because it has been removed, as --rm does.
+func (w *waiter) lastSeen(err error, history []engine.Event) (string, error) {
 	if _, notFound := errors.AsType[*gate.NotFoundError](err); !notFound {
-		return err
+		return "", err
 	}
+	ref := w.Container
 	var gone *engine.Event
 	for _, e := range slices.Backward(history) {
 		switch {
@@ -65,8 +66,13 @@ func lastSeen(err error, ref string, history []engine.Event) error {
 		case gone == nil && e.Action == "destroy" && (e.Attributes["name"] == ref || len(ref) >= 12 && strings.HasPrefix(e.ID, ref)):
 			gone = &e
 		case gone != nil && e.Action == "die" && e.ID == gone.ID:
-			return fmt.Errorf("no container %q: it exited with code %d and was removed at %s UTC", ref, e.Number("exitCode"), gone.Time.Format(time.DateTime))
+			w.c = &engine.Container{Name: ref}
+			what := fmt.Sprintf("exited with code %d, and was removed with its log at %s UTC", e.Number("exitCode"), gone.Time.Format(time.DateTime))
+			if w.Until == Exited {
+				return w.done(what), nil
+			}
+			return w.gaveUp(what), nil
 		}
 	}
-	return err
+	return "", err
 }

@@ -27,6 +27,10 @@ const (
 	restartGap = time.Second
 	// stopPatience is how long after a signal a container that still runs is taken to be stopping.
 	stopPatience = 30 * time.Second
+	// startCheck is how often a container that is yet to start is looked at: a start that fails gives no event.
+	startCheck = time.Second
+	// steady is how long a run that follows a crash must last to count as running, as a crash loop runs in short bursts.
+	steady = 2 * time.Second
 )
 
 // Request is what to wait for. Pattern goes with [Log].
@@ -40,6 +44,8 @@ type waiter struct {
 	target  *gate.Target
 	pattern *logs.Pattern
 	began   time.Time
+	// skew is how far the engine's clock is ahead of ours.
+	skew time.Duration
 
 	// c is the latest look at the container, which may be ahead of the events.
 	c       *engine.Container
@@ -48,7 +54,9 @@ type waiter struct {
 	// doomed is set while the run that the first look found is being stopped, and so proves nothing.
 	doomed bool
 	// gap is set between a requested stop and the start that may follow it.
-	gap    <-chan time.Time
+	gap <-chan time.Time
+	// again is set while what is awaited would give no event.
+	again  <-chan time.Time
 	search *search
 }
 
@@ -76,9 +84,9 @@ func For(ctx context.Context, t *gate.Target, req Request) (output.Result, error
 func (w *waiter) run(ctx context.Context) (verdict string, err error) {
 	timeout := time.After(w.Timeout)
 	// The clock is read before the first look, and the events are followed from that time, so none is missed.
-	now, err := w.firstLook(ctx)
+	now, history, err := w.firstLook(ctx)
 	if err != nil {
-		return "", err
+		return w.lastSeen(err, history)
 	}
 	if verdict = w.opening(ctx, now); verdict != "" {
 		return verdict, nil
@@ -95,6 +103,9 @@ func (w *waiter) run(ctx context.Context) (verdict string, err error) {
 		})
 	}()
 	for verdict == "" && err == nil {
+		if w.again == nil && w.c.State.Status != "running" && w.c.State.Status != "paused" {
+			w.again = time.After(startCheck)
+		}
 		select {
 		case e := <-events:
 			if w.past.add(e); !e.Time.Before(firstStart) {
@@ -104,6 +115,8 @@ func (w *waiter) run(ctx context.Context) (verdict string, err error) {
 			verdict, err = w.searched(ctx)
 		case <-w.gap:
 			verdict, err = w.afterGap(ctx)
+		case <-w.again:
+			verdict, err = w.lookAgain(ctx)
 		case <-timeout:
 			return w.timedOut(ctx)
 		case err = <-failed:
@@ -112,24 +125,24 @@ func (w *waiter) run(ctx context.Context) (verdict string, err error) {
 	return verdict, err
 }
 
-func (w *waiter) firstLook(ctx context.Context) (now time.Time, err error) {
+func (w *waiter) firstLook(ctx context.Context) (now time.Time, history []engine.Event, err error) {
 	info, err := w.target.Reader.Info(ctx)
 	if err != nil {
-		return now, err
+		return now, nil, err
 	}
-	history, err := w.target.Reader.History(ctx, info.Now)
-	if err != nil {
-		return now, err
+	w.skew = time.Until(info.Now)
+	if history, err = w.target.Reader.History(ctx, info.Now); err != nil {
+		return now, nil, err
 	}
 	if w.c, err = w.target.Container(ctx, w.Container); err != nil {
-		return now, lastSeen(err, w.Container, history)
+		return now, history, err
 	}
 	for _, e := range history {
 		if e.ID == w.c.ID {
 			w.past.add(e)
 		}
 	}
-	return info.Now, nil
+	return info.Now, history, nil
 }
 
 // opening judges the first look.
@@ -208,14 +221,29 @@ func (w *waiter) judge(ctx context.Context) string {
 	if w.Until == Log && w.search == nil && state.Live() {
 		w.search = w.follow(ctx)
 	}
-	switch {
+	switch age := time.Since(state.StartedAt) + w.skew; {
 	case state.Status != "running":
+	case w.Until == Running && state.Restarts > 0 && age < steady:
+		w.again = time.After(steady - age)
 	case w.Until == Running, w.Until == Healthy && state.Health != nil && state.Health.Status == "healthy":
 		return w.done("is " + w.state())
 	case w.Until == Healthy && state.Health != nil && state.Health.Status == "unhealthy" && w.past.signalled.IsZero():
 		return w.gaveUp("is unhealthy") + w.lastCheck()
 	}
 	return ""
+}
+
+func (w *waiter) lookAgain(ctx context.Context) (string, error) {
+	w.again = nil
+	switch err := w.look(ctx); {
+	case err != nil:
+		return "", err
+	case w.c.State.Error != "" && !w.c.State.Live():
+		return w.ended(ctx, w.c, w.c.State.ExitCode), nil
+	case w.Until == Running:
+		return w.judge(ctx), nil
+	}
+	return "", nil
 }
 
 func (w *waiter) afterGap(ctx context.Context) (string, error) {
