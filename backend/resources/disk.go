@@ -34,18 +34,27 @@ func (q query) disk(ctx context.Context) (listing, error) {
 
 func totals(usage engine.DiskUsage) (l listing) {
 	var images, containers, volumes, cache total
+	// needed is the most shared space that one image in use is known to hold.
+	var needed int64
 	for _, i := range usage.Images {
 		own := int64(engine.UnknownSize)
 		if i.Shared != engine.UnknownSize {
 			own = i.Size - i.Shared
 		}
-		images.add(own, slices.ContainsFunc(usage.Containers, i.UsedBy))
+		inUse := slices.ContainsFunc(usage.Containers, i.UsedBy)
+		if images.add(own, inUse); inUse {
+			needed = max(needed, i.Shared)
+		}
 	}
 	// Docker counts every shared layer as reclaimable, even one that an image in use needs.
 	certain := images.reclaimable
 	images.size, images.reclaimable = usage.Layers, max(0, usage.Layers-(images.size-certain))
 	if images.reclaimable > certain {
-		l.notes = []string{"of the images' reclaimable space " + size(certain) + " is certain; the rest is shared layers, freed only if no image in use has them"}
+		freed := size(certain)
+		if most := images.reclaimable - needed; most > certain {
+			freed = "from " + freed + " to " + size(most)
+		}
+		l.notes = []string{"removing the unused images frees " + freed + "; RECLAIMABLE is Docker's figure, which counts every shared layer"}
 	}
 	for _, c := range usage.Containers {
 		containers.add(c.Size, c.Live())

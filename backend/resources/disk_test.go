@@ -23,5 +23,5 @@ func TestTotals(t *testing.T) {
 		{"volumes", "3", "1", "8B", "3B"},
 		{"build cache", "3", "1", "6B", "2B"},
 	})
-	assert.Assert(t, strings.Contains(got.notes[0], " 20B is certain"))
+	assert.Assert(t, strings.Contains(got.notes[0], "frees 20B;"), got.notes)
 }

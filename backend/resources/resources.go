@@ -66,7 +66,9 @@ func List(ctx context.Context, call *gate.Call, host, kind, name string) (output
 		}
 	}
 	result := output.Table(strings.Split("HOST\t"+table.header, "\t"), rows)
-	if len(rows) == 0 {
+	if len(rows) == 0 && name == "" {
+		result = output.Textf("No %s.", kind)
+	} else if len(rows) == 0 {
 		result = output.Textf("No %s match.", kind)
 	}
 	result.Notes, result.Rest = notes, "narrow with name"
