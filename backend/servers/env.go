@@ -54,16 +54,25 @@ func readEnvFile(path string) ([]string, error) {
 	}
 	var pairs []string
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		if line = strings.TrimLeftFunc(line, unicode.IsSpace); line == "" || line[0] == '#' {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
 		pair, err := completePair(line)
+		if _, value, _ := strings.Cut(line, "="); err == nil && ambiguous(value) {
+			err = errors.New("docker run would keep its quotes or # comment in the value, and Compose would not; remove them, or give the value with -e")
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: line %d: %w", path, i+1, err)
 		}
 		pairs = append(pairs, pair)
 	}
 	return pairs, nil
+}
+
+// ambiguous reports whether the readers of env files disagree on a value.
+func ambiguous(value string) bool {
+	quoted := len(value) > 1 && strings.ContainsAny(value[:1], `"'`) && value[len(value)-1] == value[0]
+	return quoted || strings.Contains(value, " #") || strings.Contains(value, "\t#")
 }
 
 func completePair(text string) (string, error) {
