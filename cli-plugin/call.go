@@ -2,10 +2,13 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/docker/cli/cli"
 	"github.com/docker/cli/cli/command"
@@ -30,7 +33,37 @@ func newCallCommand(dockerCLI command.Cli) *cobra.Command {
 		RunE:              func(cmd *cobra.Command, args []string) error { return runCall(cmd, dockerCLI, options, args) },
 	}
 	options.addFlags(cmd, dockerCLI)
+	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		cmd.Long += "\n\n" + describeTools(cmd.Flags().Arg(0))
+		cmd.Parent().HelpFunc()(cmd, args)
+	})
 	return cmd
+}
+
+// describeTools gives a tool's arguments, or for any other name the list of tools.
+func describeTools(name string) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	all := tools.Inventory()
+	if i := slices.IndexFunc(all, func(t *tools.Tool) bool { return t.Name == name }); i >= 0 {
+		fmt.Fprintf(table, "%s (needs %s access): %s\n", name, all[i].Access, all[i].Description)
+		for _, p := range all[i].Parameters {
+			kind := cmp.Or(strings.Join(p.Enum, "|"), p.Type)
+			if p.Required {
+				kind += " (required)"
+			} else if p.Default != "" {
+				kind += " (default " + p.Default + ")"
+			}
+			fmt.Fprintf(table, "  %s\t%s\t%s\n", p.Name, kind, p.Help)
+		}
+	} else {
+		fmt.Fprintln(table, "Tools, and the access that they need ('call TOOL --help' shows the arguments):")
+		for _, t := range all {
+			fmt.Fprintf(table, "  %s\t%s\n", t.Name, t.Access)
+		}
+	}
+	_ = table.Flush() // A strings.Builder cannot fail.
+	return text.String()
 }
 
 func runCall(cmd *cobra.Command, dockerCLI command.Cli, options serveOptions, args []string) error {
@@ -96,21 +129,28 @@ func askTerminal(ctx context.Context, dockerCLI command.Cli, question string) er
 	}
 }
 
+func withKey(key string, values []string) (words []string) {
+	for _, value := range values {
+		words = append(words, key+"="+value)
+	}
+	return words
+}
+
 func completeCall(dockerCLI command.Cli) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		var words []string
 		if strings.HasPrefix(typed, "host=") {
 			names, directive := completeHosts(dockerCLI)(cmd, args, "")
-			for _, host := range names {
-				words = append(words, "host="+host)
-			}
-			return words, directive
+			return withKey("host", names), directive
 		}
 		for _, tool := range tools.Inventory() {
 			if len(args) == 0 {
 				words = append(words, cobra.CompletionWithDesc(tool.Name, tool.Description))
 			} else if tool.Name == args[0] {
 				for _, p := range tool.Parameters {
+					if strings.HasPrefix(typed, p.Name+"=") {
+						return withKey(p.Name, p.Enum), cobra.ShellCompDirectiveNoFileComp
+					}
 					words = append(words, p.Name+"=")
 				}
 				if tool.Reach != tools.NoHost {

@@ -30,6 +30,11 @@ func newRootCommand(dockerCLI command.Cli) *cobra.Command {
 		newAuditCommand(dockerCLI),
 		newUICommand(dockerCLI),
 	)
+	cmd.Example = `  docker mcpops connect claude-code
+  docker mcpops host set nas --access operate
+  docker mcpops call docker_diagnose host='*'
+  docker mcpops audit -f`
+	cmd.Flags().BoolP("version", "v", false, "Show the version of MCP Ops")
 	cmd.Version = version
 	cmd.SetVersionTemplate(versionLine())
 	cmd.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
@@ -51,7 +56,7 @@ func newGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
 		Use:   use,
 		Short: short,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
+			if len(args) == 0 || args[0] == "help" {
 				return nil
 			}
 			var names []string
@@ -61,7 +66,13 @@ func newGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
 			return cli.StatusError{Status: fmt.Sprintf("unknown command: %s %s%s\n\nRun '%[1]s --help' for more information",
 				cmd.CommandPath(), args[0], suggest.Hint(args[0], names))}
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			// Cobra gives a help command only to the root, which here is docker.
+			if len(args) > 1 {
+				cmd, _, _ = cmd.Find(args[1:])
+			}
+			return cmd.Help()
+		},
 	}
 	cmd.AddCommand(commands...)
 	return cmd

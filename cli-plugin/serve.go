@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/docker/cli/cli"
@@ -46,7 +47,7 @@ func (o *serveOptions) addFlags(cmd *cobra.Command, dockerCLI command.Cli) {
 	flags.BoolVar(&o.hosts.ReadOnly, "read-only", false, "Allow no more than read access on any host")
 	flags.BoolVar(&o.noRedact, "no-redact", false, "Show secrets to the assistant (the audit log stays masked)")
 	flags.StringSliceVar(&o.hosts.Only, "hosts", nil, "Serve only these hosts")
-	flags.StringSliceVar(&o.toolsets, "toolsets", nil, "Serve only these toolsets")
+	flags.StringSliceVar(&o.toolsets, "toolsets", nil, "Serve only these toolsets ("+strings.Join(tools.Toolsets(), ", ")+")")
 	addConfigFlag(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("hosts", completeHosts(dockerCLI))
 	_ = cmd.RegisterFlagCompletionFunc("toolsets", func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

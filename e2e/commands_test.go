@@ -147,9 +147,13 @@ func TestHelpAndCompletion(t *testing.T) {
 	h.Has(t, u.Run("version"), h.Version)
 	h.Has(t, u.Exec(u.Plugin, "help", "serve").Stdout, "--read-only")
 	h.Has(t, u.Fails("hots"), "did you mean host")
+	h.Has(t, u.Run("help", "host", "set"), "--protect")
+	h.Has(t, u.Run("call", "--help"), "docker_diagnose")
+	h.Has(t, u.Run("call", "docker_wait", "--help"), "running|healthy")
+	h.Has(t, u.Fails("call", "docker_ps"), "did you mean docker_list_containers?")
 	for typed, want := range map[string]string{
 		"host set ": h.Local, "host set local --access ": "operate", "serve --hosts a,": "a," + h.Local,
-		"call ": "docker_inspect", "call docker_get_logs ": "grep=", "call docker_stop host=": "host=" + h.Local,
+		"call ": "docker_inspect", "call docker_get_logs ": "grep=", "call docker_wait until=": "until=healthy", "call docker_stop host=": "host=" + h.Local,
 	} {
 		h.Has(t, u.Docker(append([]string{"__complete", "mcpops"}, strings.Split(typed, " ")...)...), want)
 	}

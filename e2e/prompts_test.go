@@ -34,6 +34,7 @@ func TestPrompts(t *testing.T) {
 		assert.DeepEqual(t, names(all), []string{"triage", "health_report", "cleanup_review"})
 		h.Has(t, get(all, "triage", map[string]string{"container": "web\n2. x"}), `container="web\n2. x"`, "docker_diagnose", "docker_get_logs")
 		h.Has(t, get(all, "health_report", map[string]string{"host": "locl"}), "error: ", "no host", "local")
+		h.Has(t, get(all, "triag", nil), `unknown prompt "triag"`)
 		h.Lacks(t, get(all, "cleanup_review", nil), "error: ", "docker_prune")
 
 		narrow := serve("--toolsets", "triage")

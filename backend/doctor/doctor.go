@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -50,7 +51,7 @@ func Run(ctx context.Context, source *hosts.Source) []Check {
 func checkPlugin(dockerDir string) Check {
 	path, installed, err := install.Command(dockerDir)
 	if err != nil || !installed {
-		return Check{Warning, "plugin", "not installed in " + install.Path(dockerDir), "run this binary with: install"}
+		return Check{Warning, "plugin", "not installed in " + install.Path(dockerDir), cmp.Or(path, "docker-mcpops") + " install"}
 	}
 	return Check{OK, "plugin", path, ""}
 }
@@ -188,7 +189,7 @@ func checkAssistants(configFile string) []Check {
 		}
 	}
 	if len(checks) == 0 {
-		return []Check{{Warning, "assistants", "none is connected", "docker mcpops connect " + strings.Join(assistant.Names(), "|")}}
+		return []Check{{Warning, "assistants", "none is connected", "docker mcpops connect CLIENT, where CLIENT is one of " + strings.Join(assistant.Names(), ", ")}}
 	}
 	return checks
 }

@@ -104,7 +104,7 @@ func (c *Call) run(ctx context.Context, op Operation) (result output.Result, err
 		}
 	}()
 	if c.set, err = c.gate.source.Load(); err != nil {
-		return result, policy.Refuse("every call is, until this is fixed: %v", err)
+		return result, policy.Refuse("no call is allowed until this is fixed: %v", err)
 	}
 	return op(ctx, c)
 }

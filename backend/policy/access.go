@@ -40,7 +40,7 @@ func (a Access) String() string { return Levels()[a] }
 func (a Access) Adds() string {
 	return [...]string{
 		Off:     "nothing: the assistant never sees the host",
-		Read:    "list, logs, inspect, stats",
+		Read:    "list, logs, inspect, stats, events, diagnose, wait",
 		Operate: "start, stop, restart, remove, PHP-FPM reload",
 		Shell:   "shells, exec and files, in PHP project containers and those that match shellIn",
 		Full:    "the same in any container; run, pull, update, compose, prune",

@@ -19,7 +19,7 @@ func execTool() *Tool {
 	}
 	return define(Tool{
 		Name: "docker_exec", Toolset: shellToolset, Access: policy.Shell, Effect: Runs,
-		Description: "Run one program in a container; needs no shell. It is stopped at timeoutMs.",
+		Description: "Run one program in a container, with no shell: for pipes use [sh, -c, ...]. It is stopped at timeoutMs.",
 	}, func(ctx context.Context, call *gate.Call, host string, in input) (output.Result, error) {
 		return asJSON(shell.Run(ctx, call, host, shell.Program{
 			Options: in.options(in.Container, ""), Argv: in.Command, Stdin: in.Stdin, Timeout: in.timeout(),

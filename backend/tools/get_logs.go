@@ -23,8 +23,8 @@ func (s selection) selector() containers.Selector { return containers.Selector(s
 
 // window is the arguments of the tools that take a span of time.
 type window struct {
-	Since string `json:"since" help:"10m, 1h30m, 2d or ISO date"`
-	Until string `json:"until"`
+	Since string `json:"since" help:"Age (10m, 2d) or ISO date"`
+	Until string `json:"until" help:"As since"`
 }
 
 func (w window) parse(now time.Time) (since, until time.Time, err error) {
@@ -45,13 +45,13 @@ func getLogs() *Tool {
 		selection
 		Tail int `json:"tail" default:"200" range:"1-2000"`
 		window
-		Grep    string `json:"grep" help:"Regexp; searches the whole log, before tail"`
+		Grep    string `json:"grep" help:"Regexp; searches the whole log, and tail then counts matches"`
 		Context int    `json:"context" range:"0-50" help:"Lines around each match"`
 		Group   bool   `json:"group" help:"Summarise a large log: similar lines as one, counted"`
 	}
 	return define(Tool{
 		Name: "docker_get_logs", Toolset: containersToolset, Access: policy.Read, Reach: AnyHosts,
-		Description: "Read a container's logs, or a project's merged by time. With neither, grep searches all containers. Times are UTC.",
+		Description: "Read a container's logs, or a project's merged by time. With neither, grep searches all containers (host may then be *). Times are UTC.",
 	}, func(ctx context.Context, call *gate.Call, host string, in input) (output.Result, error) {
 		since, until, err := in.parse(time.Now())
 		if err != nil {

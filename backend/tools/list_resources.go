@@ -16,7 +16,7 @@ func listResources() *Tool {
 	}
 	return define(Tool{
 		Name: "docker_list_resources", Toolset: triageToolset, Access: policy.Read, Reach: AnyHosts,
-		Description: "List what is stored, what uses it, and the space that can be reclaimed.",
+		Description: "List images, volumes, networks or Compose projects with what uses them; disk gives totals and reclaimable space.",
 	}, func(ctx context.Context, call *gate.Call, host string, in input) (output.Result, error) {
 		return resources.List(ctx, call, host, in.Kind, in.Name)
 	})

@@ -52,16 +52,12 @@ func prompts() []prompt {
 			Name: "cleanup_review", Title: "Clean-up review", Description: "See what could be removed, and what that would free.", Arguments: []*mcp.PromptArgument{host},
 		}, []string{
 			"Call docker_list_resources with kind=disk, then with images, volumes, networks and projects where there is something to gain.",
-			"Call docker_list_containers with status=exited.",
+			"Call docker_list_containers with status=exited, and with status=created.",
 			"List what could go, largest first, with the space that it frees. Set apart what cannot be got back: a volume's data, and an image built here.",
 			"Remove nothing until I have chosen.",
 			"Then use docker_prune, and show me its plan first.",
 		}},
 	}
-}
-
-func isOwnPrompt(name string) bool {
-	return slices.ContainsFunc(prompts(), func(p prompt) bool { return p.Name == name })
 }
 
 func (s *server) offersPrompts(o offer) bool {

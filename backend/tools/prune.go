@@ -12,7 +12,7 @@ import (
 func pruneTool() *Tool {
 	type input struct {
 		Kind   string `json:"kind" required:"true" enum:"containers,images,networks,build-cache"`
-		Scope  string `json:"scope" enum:"untagged,pulled,all" help:"Of images; default untagged"`
+		Scope  string `json:"scope" enum:"untagged,pulled,all" help:"For images; each includes the one before. Default untagged; all adds local builds"`
 		Plan   string `json:"plan" help:"Id from the first call"`
 		DryRun bool   `json:"dryRun"`
 	}

@@ -13,7 +13,7 @@ func readFile() *Tool {
 	type input struct {
 		Container string `json:"container" required:"true"`
 		Path      string `json:"path" required:"true"`
-		Offset    int    `json:"offset" range:"0-4000000000"`
+		Offset    int    `json:"offset" help:"For the next page, as the last one gave it" range:"0-4000000000"`
 	}
 	return onHost(Tool{
 		Name: "docker_read_file", Toolset: shellToolset, Access: policy.Shell,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -71,7 +72,7 @@ func visitOf(req mcp.Request) *visit {
 			return &visit{req, req.Session, hosted.Request{Kind: hosted.Tools, Name: p.Name, Arguments: p.Arguments}, p.RequestState, p.InputResponses}
 		}
 	case *mcp.GetPromptRequest:
-		if p := req.Params; p != nil && !isOwnPrompt(p.Name) {
+		if p := req.Params; p != nil && strings.Contains(p.Name, hosted.Separator) {
 			arguments, _ := json.Marshal(p.Arguments) //nolint:errchkjson // Strings always encode.
 			return &visit{req, req.Session, hosted.Request{Kind: hosted.Prompts, Name: p.Name, Arguments: arguments}, p.RequestState, p.InputResponses}
 		}

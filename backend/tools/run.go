@@ -18,7 +18,7 @@ func runTool() *Tool {
 		Ports   []string `json:"ports" help:"As -p; on 127.0.0.1 unless an address is given"`
 		Volumes []string `json:"volumes" help:"As -v"`
 		Network string   `json:"network"`
-		Restart string   `json:"restart"`
+		Restart string   `json:"restart" help:"Restart policy, as --restart"`
 		Options []string `json:"options" help:"Other docker run flags, e.g. --memory=1g"`
 		DryRun  bool     `json:"dryRun"`
 	}

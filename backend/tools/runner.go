@@ -1,9 +1,11 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"mcpops/backend/gate"
@@ -75,16 +77,29 @@ func prepare(call *gate.Call, tool *Tool, req gate.Request) (run operation, host
 func (r *Runner) find(name string) (*Tool, error) {
 	i := slices.IndexFunc(r.tools, func(t *Tool) bool { return t.Name == name })
 	if i < 0 {
-		var names []string
-		for _, t := range r.tools {
-			names = append(names, t.Name)
-		}
-		return nil, fmt.Errorf("no tool %.100q%s", name, suggest.Hint(name, names))
+		return nil, fmt.Errorf("no tool %.100q%s", name, toolHint(name, r.tools))
 	}
 	if t := r.tools[i]; !r.serves(t.Toolset) {
 		return t, leftOut(name, t.Toolset)
 	}
 	return r.tools[i], nil
+}
+
+// toolHint compares names without the prefix that most share, by which docker_ps would be near docker_rm.
+func toolHint(name string, tools []*Tool) string {
+	short := func(name string) string { return strings.TrimPrefix(name, "docker_") }
+	meant := cmp.Or(map[string]string{"ps": "list_containers", "images": "list_resources", "df": "list_resources"}[short(name)], short(name))
+	var all, near []string
+	for _, t := range tools {
+		all = append(all, t.Name)
+		if len(suggest.Nearest(meant, []string{short(t.Name)})) > 0 {
+			near = append(near, t.Name)
+		}
+	}
+	if len(near) == 0 {
+		return "; there are " + strings.Join(all, ", ")
+	}
+	return "; did you mean " + strings.Join(near, " or ") + "?"
 }
 
 func leftOut(name, toolset string) error {

@@ -20,7 +20,7 @@ func waitTool() *Tool {
 	}
 	return onHost(Tool{
 		Name: "docker_wait", Toolset: triageToolset, Access: policy.Read,
-		Description: "Wait for a container instead of polling. Returns at once, with the reason, if it fails.",
+		Description: "Wait until a container runs, is healthy, exits or logs a line. Returns at once, with the reason, if it dies instead.",
 	}, func(ctx context.Context, t *gate.Target, in input) (output.Result, error) {
 		return wait.For(ctx, t, wait.Request{Container: in.Container, Until: in.Until, Pattern: in.Pattern, Timeout: time.Duration(in.TimeoutSeconds) * time.Second})
 	})
