@@ -82,6 +82,7 @@ func (g *Gate) Do(ctx context.Context, req Request, op Operation) Reply {
 			err = errors.New("the call was cancelled")
 		}
 		message := err.Error()
+		call.concealQuoted(message)
 		if call.host != "" && call.host != Everywhere {
 			message = call.host + ": " + message
 		}

@@ -7,6 +7,7 @@ import (
 	"mcpops/backend/audit"
 	"mcpops/backend/output"
 	"mcpops/backend/policy"
+	"mcpops/backend/redact"
 )
 
 // One call must not push the others out of the audit log.
@@ -26,8 +27,14 @@ func outcomeOf(err error) audit.Outcome {
 	}
 }
 
+// concealQuoted has the secrets in the call's arguments masked in an error, which may quote only a part of one.
+func (c *Call) concealQuoted(message string) {
+	c.Conceal(redact.Beginnings(message, redact.InArguments(c.request.Arguments))...)
+}
+
 func (c *Call) record(outcome audit.Outcome, cause error) error {
-	masker := c.auditMasker()
+	// A call that ends early has not yet taught the masker its own secrets.
+	masker := c.auditMasker().With(redact.InArguments(c.request.Arguments)...)
 	entry := audit.Entry{
 		Time: c.started.UTC().Truncate(time.Millisecond), ID: c.id, Host: c.host, Outcome: outcome,
 		Client:     output.Head(masker.Text(c.request.Client), maxAuditName),
