@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"mcpops/backend/output"
 )
 
 var (
@@ -42,7 +40,9 @@ func (s site) config(ctx context.Context, m master) (config, error) {
 	args := append([]string{strconv.Itoa(m.pid), m.config}, startOptions(s.Command)...)
 	// Any process can take a master's title, so its program must get no more rights than it has.
 	text, err := s.run(ctx, m.user(), masterScript+configScript, args...)
-	return parseConfig(text), err
+	c := parseConfig(text)
+	c.problem = s.brief(c.problem, 1000)
+	return c, err
 }
 
 // rootPool returns a pool that would run as root under a master that is not known to allow it.
@@ -115,7 +115,7 @@ func parseConfig(text string) config {
 		if len(messages) == 0 {
 			messages = []string{"php-fpm -t failed with no message"}
 		}
-		c.pools, c.problem = nil, output.Head(strings.Join(messages, "; "), 1000)
+		c.pools, c.problem = nil, strings.Join(messages, "; ")
 	}
 	return c
 }

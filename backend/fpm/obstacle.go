@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"mcpops/backend/output"
 )
 
 // obstacle returns why a master would not survive a reload, or "". FPM's own test finds only the first of these reasons.
@@ -51,7 +49,7 @@ func (s site) obstacle(ctx context.Context, m master) (string, error) {
 			if slices.ContainsFunc(m.listeners(now), func(held string) bool { return samePort(held, pool.listen) }) {
 				said += "; a reload keeps the port's old address open, so this change takes docker_restart"
 			}
-			return fmt.Sprintf("pool %s cannot listen on %s, and the master would exit: %s", pool.name, pool.listen, output.Head(said, 500)), nil
+			return fmt.Sprintf("pool %s cannot listen on %s, and the master would exit: %s", pool.name, pool.listen, s.brief(said, 500)), nil
 		}
 	}
 	return "", nil

@@ -34,7 +34,7 @@ func Reload(ctx context.Context, t *gate.Target, ref string) (output.Result, err
 	if err != nil {
 		return output.Result{}, err
 	}
-	s := site{e, c}
+	s := site{e, c, t.Masker()}
 	found, err := s.find(ctx)
 	if err != nil {
 		return output.Result{}, err

@@ -57,7 +57,7 @@ func Status(ctx context.Context, t *gate.Target, ref string) (output.Result, err
 	if err != nil {
 		return output.Result{}, err
 	}
-	s := site{e, c}
+	s := site{e, c, t.Masker()}
 	found, err := s.find(ctx, "sockets")
 	if err != nil {
 		return output.Result{}, err

@@ -15,6 +15,8 @@ import (
 	"mcpops/backend/engine"
 	"mcpops/backend/output"
 	"mcpops/backend/php"
+	"mcpops/backend/plain"
+	"mcpops/backend/redact"
 )
 
 //go:embed survey.sh
@@ -50,6 +52,12 @@ type survey struct {
 type site struct {
 	engine *engine.Engine
 	*engine.Container
+	masker *redact.Masker
+}
+
+// brief clips what a program said. Masking comes first, as a cut could hide a secret from it.
+func (s site) brief(said string, most int) string {
+	return output.Head(s.masker.Text(plain.Text(said)), most)
 }
 
 func running(c *engine.Container) error {
@@ -66,7 +74,7 @@ func (s site) run(ctx context.Context, user, script string, args ...string) (str
 	})
 	if err == nil && out.ExitCode != 0 {
 		err = fmt.Errorf("a script in %s, which needs sh and grep, ended with code %d: %s",
-			s.Name, out.ExitCode, output.Head(strings.TrimSpace(cmp.Or(out.Stderr, out.Stdout)), 300))
+			s.Name, out.ExitCode, s.brief(strings.TrimSpace(cmp.Or(out.Stderr, out.Stdout)), 300))
 	}
 	return out.Stdout, err
 }
