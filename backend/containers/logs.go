@@ -3,12 +3,15 @@ package containers
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"strings"
 
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/logs"
 	"mcpops/backend/output"
+	"mcpops/backend/policy"
 )
 
 // Logs returns the log of a container, or those of a project merged by time. With neither,
@@ -44,7 +47,11 @@ func LogSource(t *gate.Target, c *engine.Container) logs.Source {
 	return logs.Source{
 		Name: c.Name, TTY: c.TTY, Masker: t.Masker(),
 		Open: func(ctx context.Context, w logs.Window) (io.ReadCloser, error) {
-			return t.Reader.Logs(ctx, c.ID, engine.LogOptions{Tail: w.Tail, Since: w.Since, Until: w.Until})
+			body, err := t.Reader.Logs(ctx, c.ID, engine.LogOptions{Tail: w.Tail, Since: w.Since, Until: w.Until})
+			if server := c.Labels[policy.HostedLabel]; server != "" && err != nil && strings.Contains(err.Error(), "does not support reading") {
+				err = fmt.Errorf("the engine keeps no log of a hosted MCP server; the user can read it with: docker mcpops server logs %s", server)
+			}
+			return body, err
 		},
 	}
 }
