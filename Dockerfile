@@ -50,7 +50,7 @@ LABEL org.opencontainers.image.title="MCP Ops" \
 COPY --from=binaries /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=binaries /out /
 COPY --from=page /src/extension/dist/page /ui
-COPY metadata.json extension/icon.svg /
+COPY metadata.json ui/public/icon.svg /
 ENV HOME=/root
 ENTRYPOINT ["/host/linux/docker-mcpops"]
 CMD ["serve"]
