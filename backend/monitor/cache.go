@@ -8,11 +8,17 @@ import (
 // shelfLife is how long past its time an answer is still better than none.
 const shelfLife = time.Minute
 
+// pace is the least time between the starts of two fetches, so that fifty handshakes at once do not
+// take the processor from the page that is waiting to be drawn.
+const pace = 10 * time.Millisecond
+
 // cache gives the last answer at once, and fetches the next in the background. So a dead host
 // holds nobody up, and nothing is fetched unless somebody asks.
 type cache[K comparable, V any] struct {
 	mu      sync.Mutex
 	entries map[K]*entry[V]
+	// next is when another fetch may start.
+	next time.Time
 }
 
 type entry[V any] struct {
@@ -32,12 +38,14 @@ func (c *cache[K, V]) get(key K, fetch func() (V, time.Duration)) (value V, know
 	}
 	if !e.fetching && time.Now().After(e.due) {
 		e.fetching = true
-		go func() {
+		delay := max(time.Until(c.next), 0)
+		c.next = time.Now().Add(delay + pace)
+		time.AfterFunc(delay, func() {
 			value, life := fetch()
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			*e = entry[V]{value: value, due: time.Now().Add(life)}
-		}()
+		})
 	}
 	return e.value, time.Since(e.due) < shelfLife
 }
