@@ -51,6 +51,35 @@ func lowerAccess(t *testing.T, s scene) {
 	assert.Equal(t, web.Status(), "running")
 }
 
+func editSettings(t *testing.T, s scene) {
+	first, second := "unix://"+s.user.Home+"/first.sock", "unix://"+s.user.Home+"/second.sock"
+	s.user.Context("moved", first)
+	s.Do("go", "Hosts")
+	s.Do("click", "Settings for moved")
+	s.Do("fill", "Mountable folders", "/srv/data")
+	// Neither a stray key nor a second thought loses what was typed.
+	s.Do("press", "Escape")
+	s.Do("click", "Reset to defaults")
+	s.Do("click", "Cancel")
+	s.Do("submit", "Save")
+	h.Has(t, s.user.Read(s.user.ConfigFile), "allowBinds", "/srv/data")
+
+	// A lapsed grant is renewed by choosing the level that the host already has.
+	assert.Equal(t, s.user.Exec("docker", "context", "update", "moved", "--docker", "host="+second).Code, 0)
+	s.Do("see", "alert", "", "lapsed")
+	s.Do("setAccess", "moved", "Shell")
+	s.Do("gone", "alert", "")
+
+	s.user.Context("twin", second)
+	s.user.Run("host", "set", "twin", "--confirm")
+	s.Do("see", "listitem", "moved", "Asks first")
+	s.Do("click", "Settings for moved")
+	s.Do("see", "dialog", "", "Set under another name")
+	s.Do("click", "Reset to defaults")
+	s.Do("submit", "Reset")
+	h.Lacks(t, s.user.Read(s.user.ConfigFile), "/srv/data")
+}
+
 func markupInNames(t *testing.T, s scene) {
 	s.user.Run("host", "set", h.Local, "--access", "read")
 	s.Do("see", "combobox", "Access to local", "Read")

@@ -54,6 +54,7 @@ func TestPage(t *testing.T) {
 				})
 			}
 			run("access", lowerAccess)
+			run("settings", editSettings)
 			run("names", markupInNames)
 			run("sessions", watchShells)
 			run("php", reloadPHP)

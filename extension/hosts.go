@@ -53,8 +53,9 @@ func (s *Site) describe(set *hosts.Set, h *hosts.Host) Host {
 	entry := set.Config.Hosts[h.Name]
 	host := Host{
 		Name: h.Name, Endpoint: redact.New().Text(h.Endpoint.URL), Local: h.Endpoint.Local(), SSH: strings.HasPrefix(h.Endpoint.URL, "ssh://"),
-		IsContext: h.IsContext, Default: h.Name == set.Default, Access: h.Access, Confirm: h.Confirm,
-		Protect: entry.Protect, ShellIn: entry.ShellIn, Lapsed: h.Lapsed, HeldBy: h.HeldBy,
+		IsContext: h.IsContext, Default: h.Name == set.Default, Access: h.Access,
+		Confirm: h.Confirm, InheritedConfirm: h.Confirm && !entry.Confirm,
+		Protect: entry.Protect, ShellIn: entry.ShellIn, AllowBinds: entry.AllowBinds, Lapsed: h.Lapsed, HeldBy: h.HeldBy,
 		InheritedProtect: slices.DeleteFunc(slices.Clone(h.Protect), func(p policy.Pattern) bool { return slices.Contains(entry.Protect, p) }),
 		IdentityFile:     entry.IdentityFile, DockerCommand: entry.DockerCommand, TimeoutSeconds: entry.TimeoutSeconds,
 		Status: HostStatus{State: hostOff},

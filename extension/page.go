@@ -13,7 +13,7 @@ import (
 )
 
 // NoPage says what to do about a binary without the page.
-const NoPage = "this binary was built without the page; install Node 20 or later, and run `make install` again"
+const NoPage = "this binary was built without the page; install Node 20.19 or later, and run `make install` again"
 
 const pageFolder, indexFile = "dist/page", "dist/page/index.html"
 

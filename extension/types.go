@@ -74,11 +74,13 @@ type Host struct {
 	IsContext bool          `json:"isContext"`
 	Default   bool          `json:"default"`
 	Access    policy.Access `json:"access"`
-	// Protect and ShellIn are the host's own patterns. Inherited ones belong to another name of the endpoint.
+	// The lists are the host's own. What is inherited belongs to another name of the endpoint.
 	Protect          List[policy.Pattern] `json:"protect"`
 	InheritedProtect List[policy.Pattern] `json:"inheritedProtect"`
 	ShellIn          List[policy.Pattern] `json:"shellIn"`
+	AllowBinds       List[policy.Folder]  `json:"allowBinds"`
 	Confirm          bool                 `json:"confirm"`
+	InheritedConfirm bool                 `json:"inheritedConfirm"`
 	IdentityFile     string               `json:"identityFile"`
 	DockerCommand    string               `json:"dockerCommand"`
 	TimeoutSeconds   int                  `json:"timeoutSeconds"`

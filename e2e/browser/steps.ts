@@ -6,7 +6,7 @@ import type { Page } from "playwright-core";
 type Role = Parameters<Page["getByRole"]>[0];
 
 export function steps(page: Page) {
-  const find = (role: string, name: string) => page.getByRole(role as Role, { name, exact: true });
+  const find = (role: string, name: string) => page.getByRole(role as Role, name ? { name, exact: true } : {});
   const pairs = (words: string[]) => words.flatMap((word, i) => (i % 2 ? [] : [[word, words[i + 1] ?? ""] as const]));
 
   return {
@@ -24,6 +24,10 @@ export function steps(page: Page) {
     click: (name: string, role = "button") => find(role, name).click(),
 
     choose: (name: string, option: string) => find("combobox", name).selectOption({ label: option }),
+
+    fill: (name: string, text: string) => find("textbox", name).fill(text),
+
+    press: (key: string) => page.keyboard.press(key),
 
     async type(name: string, text: string) {
       await find("textbox", name).fill(text);
@@ -49,8 +53,7 @@ export function steps(page: Page) {
 
     /** Waits until an element holds all the texts. An empty name matches any. */
     async see(role: string, name: string, ...texts: string[]) {
-      const all = name ? find(role, name) : page.getByRole(role as Role);
-      await texts.reduce((found, hasText) => found.filter({ hasText }), all).first().waitFor();
+      await texts.reduce((found, hasText) => found.filter({ hasText }), find(role, name)).first().waitFor();
     },
 
     gone: (role: string, name: string) => find(role, name).waitFor({ state: "detached" }),

@@ -38,7 +38,7 @@ export function App() {
         aria-label="Pages"
         variant="scrollable"
         scrollButtons={false}
-        sx={{ mt: 1.5, mb: 3, borderBottom: 1, borderColor: "divider" }}
+        sx={{ mt: 1.5, mb: 3, borderBottom: 1, borderColor: "divider", "& [role=tab]": { px: { xs: 1, sm: 2 } } }}
       >
         {pages.map((each) => (
           <Tab key={each.id} value={each.id} label={each.title} onClick={() => go(each.id)} />

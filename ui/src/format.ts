@@ -11,17 +11,14 @@ export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-const timeOnly = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
-const withDay = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  hour: "2-digit",
-  minute: "2-digit",
-  hourCycle: "h23",
-});
+// Made at first use: loading the locale's data would hold up the first paint.
+let timeOnly: Intl.DateTimeFormat | undefined;
+let withDay: Intl.DateTimeFormat | undefined;
 
 /** The time of day, with the date unless it is today's. */
 export function moment(iso: string): string {
+  timeOnly ??= new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
+  withDay ??= new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
   const date = new Date(iso);
   return (date.toDateString() === new Date().toDateString() ? timeOnly : withDay).format(date);
 }

@@ -39,6 +39,14 @@ export async function get<T>(path: string, signal: AbortSignal): Promise<T> {
   return (await (await request("GET", path, undefined, signal)).json()) as T;
 }
 
+/** Answers that came before anything was on screen to ask for them. Each is used once. */
+export const preloaded = new Map<string, unknown>();
+
+export async function preload(path: string, signal: AbortSignal) {
+  // Whoever shows the route reads it again, and reports a failure.
+  preloaded.set(path, await get(path, signal).catch(() => undefined));
+}
+
 /** Yields each line of a streamed response. */
 export async function* stream<T extends object>(method: string, path: string, signal: AbortSignal): AsyncGenerator<T> {
   const reader = (await request(method, path, undefined, signal)).body?.pipeThrough(new TextDecoderStream()).getReader();

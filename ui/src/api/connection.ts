@@ -1,5 +1,5 @@
 import { useSyncExternalStore } from "react";
-import { ApiError, refresh, setBackend, stream } from "./client";
+import { ApiError, preload, refresh, setBackend, stream } from "./client";
 import { desktopLaunch, inDesktop } from "./desktop";
 import { browserLaunch, reloadOnNewLink } from "./launch";
 import type { Changed } from "./types.gen";
@@ -31,7 +31,10 @@ export function useConnection(): Connection {
 
 async function follow(stop: AbortController) {
   setBackend(await (inDesktop ? desktopLaunch(stop) : browserLaunch()));
+  // Asked for beside the stream, not after it, so that the first page is drawn once, with its data.
+  const hosts = connection.seen ? undefined : preload("/hosts", stop.signal);
   for await (const { topic } of stream<Changed>("GET", "/events", stop.signal)) {
+    await hosts;
     if (connection.state !== "live") report("live");
     void refresh(topic);
   }

@@ -87,7 +87,9 @@ export interface Host {
   protect: string[];
   inheritedProtect: string[];
   shellIn: string[];
+  allowBinds: string[];
   confirm: boolean;
+  inheritedConfirm: boolean;
   identityFile: string;
   dockerCommand: string;
   timeoutSeconds: number;

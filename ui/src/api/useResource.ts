@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import { get, readers } from "./client";
+import { get, preloaded, readers } from "./client";
 import type { Topic } from "./types.gen";
 import { messageOf } from "./useAction";
 
@@ -24,10 +24,11 @@ function inTurn(read: () => Promise<void>): Promise<void> {
  * When the path changes, the last answer stays until the next one comes.
  */
 export function useResource<T>(path: string, when: Topic | number, version?: unknown): Resource<T> {
-  const [state, setState] = useState<{ data?: T; error?: string }>({});
+  const [state, setState] = useState<{ data?: T; error?: string }>({ data: preloaded.get(path) as T | undefined });
   const [attempt, setAttempt] = useState(0);
 
   useEffect(() => {
+    preloaded.delete(path);
     const stop = new AbortController();
     const read = async () => {
       const next = await get<T>(path, stop.signal).then(

@@ -1,5 +1,5 @@
 import { Box, Button, Dialog, DialogActions, DialogContent, DialogTitle, Stack } from "@mui/material";
-import type { FormEvent, PropsWithChildren, ReactNode } from "react";
+import { useState, type FormEvent, type PropsWithChildren, type ReactNode } from "react";
 import { useAction } from "../api/useAction";
 import { Problem } from "./Problem";
 
@@ -12,9 +12,10 @@ interface Props {
   onClose: () => void;
 }
 
-/** A form or a question. It closes once onSubmit succeeds, and otherwise keeps what was typed. */
+/** A form or a question. It closes once onSubmit succeeds, and otherwise keeps what was typed until Cancel. */
 export function FormDialog({ title, submit, danger, secondary, onSubmit, onClose, children }: PropsWithChildren<Props>) {
   const action = useAction();
+  const [edited, setEdited] = useState(false);
   const send = (event: FormEvent) => {
     event.preventDefault();
     action.run(() => Promise.resolve().then(onSubmit).then(onClose));
@@ -25,10 +26,10 @@ export function FormDialog({ title, submit, danger, secondary, onSubmit, onClose
       fullWidth
       maxWidth={danger ? "xs" : "sm"}
       onClose={(_, reason) => {
-        if (danger || reason !== "backdropClick") onClose();
+        if (danger || (reason === "escapeKeyDown" && !edited)) onClose();
       }}
     >
-      <Stack component="form" onSubmit={send} sx={{ minHeight: 0 }}>
+      <Stack component="form" onSubmit={send} onChange={() => setEdited(true)} sx={{ minHeight: 0 }}>
         <DialogTitle sx={{ pb: 1, overflowWrap: "anywhere" }}>{title}</DialogTitle>
         <DialogContent>
           <Stack sx={{ gap: 2.5, pt: 1.5 }}>{children}</Stack>

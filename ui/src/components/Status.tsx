@@ -1,16 +1,22 @@
-import { Box } from "@mui/material";
+import { styled } from "@mui/material";
 import type { PropsWithChildren } from "react";
 
-const colors = { good: "success.main", busy: "primary.main", warn: "warning.main", bad: "error.main", idle: "text.disabled" };
+export type Tone = "good" | "busy" | "warn" | "bad" | "idle";
 
-export type Tone = keyof typeof colors;
+const Dotted = styled("span")(({ theme: { palette } }) => ({
+  display: "inline-flex",
+  alignItems: "center",
+  gap: 8,
+  fontSize: 13,
+  whiteSpace: "nowrap",
+  "&::before": { content: '""', width: 8, height: 8, flex: "none", borderRadius: "50%", background: palette.text.disabled },
+  "&.good::before": { background: palette.success.main },
+  "&.busy::before": { background: palette.primary.main },
+  "&.warn::before": { background: palette.warning.main },
+  "&.bad::before": { background: palette.error.main },
+}));
 
 /** A state in words, behind a coloured dot. */
 export function Status({ tone, children }: PropsWithChildren<{ tone: Tone }>) {
-  return (
-    <Box component="span" sx={{ display: "inline-flex", alignItems: "center", gap: 1, fontSize: 13, whiteSpace: "nowrap" }}>
-      <Box component="span" sx={{ width: 8, height: 8, flex: "none", borderRadius: "50%", bgcolor: colors[tone] }} />
-      {children}
-    </Box>
-  );
+  return <Dotted className={tone}>{children}</Dotted>;
 }

@@ -34,7 +34,7 @@ export function ActivityPage() {
   return (
     <Section
       title="Activity"
-      hint="Every call by an assistant, newest first. Secrets are masked."
+      hint="Every call by an assistant, and your own shells and reloads, newest first. Secrets are masked."
       actions={live && <Status tone="good">Live</Status>}
     >
       <Filters value={filter} onChange={narrow} />

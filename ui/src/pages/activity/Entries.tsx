@@ -7,17 +7,24 @@ const widths = { Time: 120, Outcome: 110, Call: undefined, Host: 120, Assistant:
 
 export function Entries({ entries }: { entries: AuditEntry[] }) {
   return (
-    <Card sx={{ overflowX: "auto" }}>
+    <Card sx={{ overflow: "hidden" }}>
       <Table
         size="small"
         aria-label="Activity"
-        sx={({ palette }) => ({
+        sx={({ breakpoints, palette }) => ({
           tableLayout: "fixed",
-          minWidth: 820,
           "& :is(td, th)": { py: 1, verticalAlign: "baseline", overflowWrap: "anywhere" },
           "& tr > :last-child": { textAlign: "right" },
           "& tr:last-child td": { border: 0 },
           "& .refused": { bgcolor: alpha(palette.error.main, 0.08), boxShadow: `inset 3px 0 ${palette.error.main}` },
+          // Without room for six columns, each call goes on a line of its own below the rest.
+          [breakpoints.down("md")]: {
+            "& thead": { display: "none" },
+            "& tr": { display: "flex", flexWrap: "wrap", alignItems: "baseline", gap: "2px 12px", px: 2, py: 1 },
+            "& tr + tr": { borderTop: 1, borderColor: "divider" },
+            "& tr td": { p: 0, border: 0 },
+            "& td:nth-of-type(3)": { order: 1, width: "100%" },
+          },
         })}
       >
         <TableHead>

@@ -1,4 +1,4 @@
-import { Button, Stack } from "@mui/material";
+import { Button } from "@mui/material";
 import { memo, useState } from "react";
 import { change, route } from "../../api/client";
 import type { Host, HostStatus, Level } from "../../api/types.gen";
@@ -28,6 +28,11 @@ function HostRowContent({ host, levels }: Props) {
     setResult(undefined);
     test.run(() => change<HostStatus>("hosts", "POST", `${path}/test`).then(setResult));
   };
+  const stopEditing = () => {
+    setEditing(false);
+    // It may be about settings that no longer hold.
+    setResult(undefined);
+  };
   return (
     <Row aria-label={host.name}>
       <Summary title={host.name} tags={<HostTags host={host} />}>
@@ -35,23 +40,24 @@ function HostRowContent({ host, levels }: Props) {
       </Summary>
       <Reachability status={host.status} />
       <AccessSelect host={host.name} levels={levels} value={access.value} onChange={access.set} />
-      <Stack direction="row">
+      <div>
         <Button variant="text" aria-label={`Test connection to ${host.name}`} loading={test.busy} onClick={runTest}>
           Test
         </Button>
         <Button variant="text" aria-label={`Settings for ${host.name}`} onClick={() => setEditing(true)}>
           Settings
         </Button>
-      </Stack>
+      </div>
       <Warnings>
         {[
-          host.lapsed && `Its access was given for ${host.lapsed}, and lapsed when the context changed. Choose a level to give it again.`,
+          host.lapsed &&
+            `Its access, shell patterns and mountable folders were given for ${host.lapsed}, and lapsed when the context changed. Choose a level to give them again.`,
           host.heldBy && `This is the same engine as ${host.heldBy}, whose lower access holds here too.`,
         ]}
       </Warnings>
       <Problem>{access.error ?? test.error}</Problem>
       {result && <TestResult status={result} onClose={() => setResult(undefined)} />}
-      {editing && <HostSettings host={host} onClose={() => setEditing(false)} />}
+      {editing && <HostSettings host={host} onClose={stopEditing} />}
     </Row>
   );
 }

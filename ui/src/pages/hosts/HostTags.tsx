@@ -8,6 +8,7 @@ export function HostTags({ host }: { host: Host }) {
       {host.default && <Tag>Default</Tag>}
       {host.confirm && <Tag>Asks first</Tag>}
       {protect.length > 0 && <Tag title={protect.join(", ")}>{protect.length} protected</Tag>}
+      {host.allowBinds.length > 0 && !host.lapsed && <Tag title={host.allowBinds.join(", ")}>{host.allowBinds.length} mountable</Tag>}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { useDeferredValue, useState } from "react";
+import { startTransition, useEffect, useState } from "react";
 import type { HostList } from "../../api/types.gen";
 import { useResource } from "../../api/useResource";
 import { Code } from "../../components/Code";
@@ -17,7 +17,13 @@ export function HostsPage() {
   const [filter, setFilter] = useState("");
   const searchable = filter !== "" || (list.data?.hosts.length ?? 0) > screenful;
   // The first screenful is painted before the rest is rendered.
-  const limit = useDeferredValue(list.data ? Infinity : screenful);
+  const [limit, setLimit] = useState(screenful);
+  const loaded = list.data !== undefined;
+  useEffect(() => {
+    if (!loaded) return;
+    const frame = requestAnimationFrame(() => startTransition(() => setLimit(Infinity)));
+    return () => cancelAnimationFrame(frame);
+  }, [loaded]);
   return (
     <Section
       title="Hosts"

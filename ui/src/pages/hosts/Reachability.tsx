@@ -1,4 +1,4 @@
-import { Alert, AlertTitle, Box, Typography } from "@mui/material";
+import { Alert, AlertTitle, styled } from "@mui/material";
 import type { HostState, HostStatus } from "../../api/types.gen";
 import { Message } from "../../components/Message";
 import { Status, type Tone } from "../../components/Status";
@@ -18,16 +18,26 @@ function engine({ version = "", containers, running }: HostStatus): string {
   );
 }
 
+const Column = styled("div")(({ theme: { palette, typography } }) => ({
+  width: 280,
+  "& > div": {
+    ...typography.body2,
+    color: palette.text.secondary,
+    paddingLeft: 16,
+    overflow: "hidden",
+    whiteSpace: "nowrap",
+    textOverflow: "ellipsis",
+  },
+}));
+
 export function Reachability({ status }: { status: HostStatus }) {
   const [tone, label] = states[status.state];
   const detail = status.state === "up" ? engine(status) : capitalized(status.problem ?? "");
   return (
-    <Box sx={{ width: 280 }}>
+    <Column>
       <Status tone={tone}>{label}</Status>
-      <Typography variant="body2" color="textSecondary" noWrap title={detail} sx={{ pl: 2 }}>
-        {detail}
-      </Typography>
-    </Box>
+      <div title={detail}>{detail}</div>
+    </Column>
   );
 }
 

@@ -52,6 +52,11 @@ export function Pools({ path }: { path: string }) {
       {data.pools.map((pool, i) => (
         <Load key={i} pool={pool} />
       ))}
+      {data.pools.some((pool) => pool.queued) && (
+        <Typography variant="body2" color="textSecondary">
+          {data.verdict}
+        </Typography>
+      )}
     </Stack>
   );
 }

@@ -18,7 +18,7 @@ function HostProjects({ host }: { host: Host }) {
       </Row>
     );
   }
-  if (!data) return <Box component="template" aria-busy />;
+  if (!data) return <template aria-busy />;
   return data.projects.map((project) => <ProjectRow key={project.id} host={host} project={project} />);
 }
 
@@ -37,6 +37,7 @@ export function Projects({ hosts }: { hosts: Host[] }) {
           {inState("up").map((host) => (
             <HostProjects key={host.name} host={host} />
           ))}
+          {inState("checking").length > 0 && <template aria-busy />}
         </Rows>
         <div className="looking">
           <Empty title="Looking for PHP projects…" />

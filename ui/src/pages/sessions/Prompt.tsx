@@ -19,7 +19,12 @@ export function Prompt({ path, running }: { path: string; running: boolean }) {
   const answering = running && tty;
   const send = (verb: string, body: RunRequest | ContinueRequest) => {
     setText("");
-    action.run(() => change("sessions", "POST", `${path}/${verb}`, { ...body, timeoutMs }));
+    action.run(() =>
+      change("sessions", "POST", `${path}/${verb}`, { ...body, timeoutMs }).catch((error: unknown) => {
+        setText((since) => since || text);
+        throw error;
+      }),
+    );
   };
   const submit = (event: FormEvent) => {
     event.preventDefault();
@@ -38,10 +43,10 @@ export function Prompt({ path, running }: { path: string; running: boolean }) {
   };
   return (
     <>
-      <Stack component="form" direction="row" onSubmit={submit} sx={{ alignItems: "center", gap: 2 }}>
+      <Stack component="form" direction="row" onSubmit={submit} sx={{ alignItems: "center", flexWrap: { xs: "wrap", sm: "nowrap" }, gap: 2 }}>
         <Field code autoFocus label={answering ? "Input" : "Command"} value={text} onChange={setText} onKeyDown={recall} />
         <span title="Gives the command a terminal, so that you can answer its questions. A cd or export in it does not last.">
-          <Toggle label="Interactive" disabled={running} value={tty} onChange={setTty} />
+          <Toggle label="Interactive" value={tty} onChange={setTty} />
         </span>
         <Button type="submit" variant="outlined">
           {answering ? "Send" : "Run"}

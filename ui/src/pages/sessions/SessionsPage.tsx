@@ -29,7 +29,9 @@ export function SessionsPage() {
         <Loaded resource={list}>
           {({ sessions, warnings }) => {
             // One transcript at a time, since each holds one of the browser's few connections.
-            const shown = sessions.find((session) => session.sessionId === item) ?? sessions[0];
+            // The oldest is the fallback, so that a new session never takes the place of the one being read.
+            const [oldest] = [...sessions].sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
+            const shown = sessions.find((session) => session.sessionId === item) ?? oldest;
             return (
               <>
                 <Warnings>{warnings}</Warnings>
