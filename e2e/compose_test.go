@@ -92,6 +92,7 @@ func TestComposeRespectsWhatIsDeployed(t *testing.T) {
 
 	u.Write(project+"/.env", "REGION=north\n")
 	write("['80', '81', '0.0.0.0::82']")
+	u.Write(extra, "services: {web: {environment: {MODE: prod}}}\nnetworks: {default: {labels: {changed: 'yes'}}}")
 	h.Has(t, s.OK("docker_compose", args), "web-1 is up", "On 127.0.0.1 only", "address: web 81.", "Open on every address: web 80, web 82.")
 	h.Has(t, u.Docker("port", project+"-web-1"), "80/tcp -> 0.0.0.0:", "81/tcp -> 127.0.0.1:", "82/tcp -> 0.0.0.0:")
 	assert.Equal(t, db(), before)

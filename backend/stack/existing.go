@@ -22,7 +22,7 @@ func (j *job) admit(ctx context.Context) (rules *deploy.Rules, notes []string, e
 		return nil, nil, err
 	}
 	narrowed, err := j.narrowPorts()
-	if err != nil {
+	if err = cmp.Or(err, j.model.edit("networks", j.spareNetworks)); err != nil {
 		return nil, nil, err
 	}
 	if rules, err = j.check(ctx); err != nil {
@@ -56,7 +56,7 @@ func (j *job) spareProtected() (notes []string, _ error) {
 			}
 		}
 	}
-	return notes, j.model.edit(func(services map[string]engine.Object) {
+	return notes, j.model.edit("services", func(services map[string]engine.Object) {
 		for name := range refusals {
 			delete(services, name)
 			for _, s := range services {
@@ -67,6 +67,19 @@ func (j *job) spareProtected() (notes []string, _ error) {
 			}
 		}
 	})
+}
+
+// spareNetworks has Compose take the networks of protected containers as they are. To change one,
+// it would stop the other services, and then fail to remove it.
+func (j *job) spareNetworks(networks map[string]engine.Object) {
+	for key, n := range j.model.Networks {
+		if slices.ContainsFunc(j.existing, func(c *engine.Container) bool {
+			return j.target.Unprotected(c) != nil && slices.ContainsFunc(c.Networks, func(its engine.Network) bool { return its.Name == n.Name })
+		}) {
+			networks[key] = engine.Object{"name": networks[key]["name"]}
+			networks[key].Set("external", true)
+		}
+	}
 }
 
 // borrows reports whether Compose needs the other service's container to create this one's.

@@ -96,15 +96,18 @@ func parseModel(text []byte) (*model, error) {
 	return m, nil
 }
 
-// edit changes the text of the services, which is what Compose runs, and reads the model anew.
-func (m *model) edit(change func(services map[string]engine.Object)) error {
+// edit changes a section of the text, which is what Compose runs, and reads the model anew.
+func (m *model) edit(section string, change func(map[string]engine.Object)) error {
 	var whole engine.Object
 	if err := json.Unmarshal(m.text, &whole); err != nil {
 		return err
 	}
-	services := engine.Field[map[string]engine.Object](whole, "services")
-	change(services)
-	whole.Set("services", services)
+	entries := engine.Field[map[string]engine.Object](whole, section)
+	if entries == nil {
+		return nil
+	}
+	change(entries)
+	whole.Set(section, entries)
 	text, err := json.Marshal(whole)
 	if err != nil {
 		return err

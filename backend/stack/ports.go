@@ -54,7 +54,7 @@ func (p port) openOn(c *engine.Container) bool {
 // project already has open stays so, or a running deployment would be cut off.
 func (j *job) narrowPorts() (notes []string, err error) {
 	var narrowed []string
-	err = j.model.edit(func(services map[string]engine.Object) {
+	err = j.model.edit("services", func(services map[string]engine.Object) {
 		for _, name := range j.model.names() {
 			texts := engine.Field[[]engine.Object](services[name], "ports")
 			for i, p := range j.model.Services[name].Ports {

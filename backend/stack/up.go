@@ -43,7 +43,7 @@ func (j *job) up(ctx context.Context) (output.Result, error) {
 		group.Go(func() { lines[i], failed[i] = j.fate(ctx, c) })
 	}
 	group.Wait()
-	text := strings.Join(append(lines, notes...), "\n")
+	text := strings.Join(slices.Concat(lines, notes), "\n")
 	switch {
 	case failure != nil:
 		return output.Result{}, fmt.Errorf("%w\n%s", failure, text)
@@ -66,7 +66,7 @@ func (j *job) fate(ctx context.Context, c *engine.Container) (line string, faile
 		// Compose has just replaced what was there, and the next up starts this one.
 		return c.Name + " was created, but not started", true
 	case slices.ContainsFunc(j.existing, func(old *engine.Container) bool {
-		return old.ID == c.ID && old.State.StartedAt.Equal(c.State.StartedAt)
+		return old.ID == c.ID && old.State.StartedAt.Equal(c.State.StartedAt) && old.State.Live() == c.State.Live()
 	}):
 		return c.Name + " is unchanged: " + containers.State(c.State) + deploy.Published(c), false
 	}
