@@ -49,7 +49,7 @@ func totals(usage engine.DiskUsage) (l listing) {
 	// Docker counts every shared layer as reclaimable, even one that an image in use needs.
 	certain := images.reclaimable
 	images.size, images.reclaimable = usage.Layers, max(0, usage.Layers-(images.size-certain))
-	if images.reclaimable > certain {
+	if images.reclaimable > certain && images.inUse > 0 {
 		freed := size(certain)
 		if most := images.reclaimable - needed; most > certain {
 			freed = "from " + freed + " to " + size(most)

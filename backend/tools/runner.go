@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -88,11 +87,15 @@ func (r *Runner) find(name string) (*Tool, error) {
 // toolHint compares names without the prefix that most share, by which docker_ps would be near docker_rm.
 func toolHint(name string, tools []*Tool) string {
 	short := func(name string) string { return strings.TrimPrefix(name, "docker_") }
-	meant := cmp.Or(map[string]string{"ps": "list_containers", "images": "list_resources", "df": "list_resources"}[short(name)], short(name))
+	// Docker's own verbs are likely guesses, and by their spelling resemble the wrong tools.
+	verbs := map[string]string{"ps": "list_containers", "images": "list_resources", "df": "list_resources", "kill": "stop", "top": "stats", "cp": "read_file"}
+	if meant := verbs[short(name)]; meant != "" {
+		return "; did you mean docker_" + meant + "?"
+	}
 	var all, near []string
 	for _, t := range tools {
 		all = append(all, t.Name)
-		if len(suggest.Nearest(meant, []string{short(t.Name)})) > 0 {
+		if len(suggest.Nearest(short(name), []string{short(t.Name)})) > 0 {
 			near = append(near, t.Name)
 		}
 	}
