@@ -15,6 +15,9 @@ import (
 // maxFileBytes is the size at which the log replaces its predecessor, so two of these bound it.
 const maxFileBytes = 16 << 20
 
+// version is in each line. A reader passes over the fields that it does not know.
+const version = 1
+
 // Outcome is how a call ended.
 type Outcome string
 
@@ -67,7 +70,11 @@ func (l Log) Append(e Entry) error {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(e); err != nil {
+	stored := struct {
+		Entry
+		Version int `json:"version"`
+	}{e, version}
+	if err := encoder.Encode(stored); err != nil {
 		return err
 	}
 	f, err := l.open()
@@ -95,7 +102,8 @@ func (l Log) Check() error {
 	if err != nil {
 		return err
 	}
-	return f.Close()
+	// A file opens on a full disk too.
+	return errors.Join(f.Close(), l.dir.CheckRoom())
 }
 
 func (l Log) open() (*os.File, error) {

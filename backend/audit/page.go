@@ -69,6 +69,10 @@ func (l Log) Page(q Query) (page []Keyed, more bool, err error) {
 
 // idOf reads the field that follows the time, without decoding the line.
 func idOf(line []byte) string {
+	if bytes.Contains(line[1:], []byte(`{"time":`)) {
+		e, _ := parse(line) // It may begin with a piece of another entry.
+		return e.ID
+	}
 	_, rest, _ := bytes.Cut(line, []byte(`",`))
 	rest, found := bytes.CutPrefix(rest, []byte(`"id":"`))
 	if !found {

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -35,6 +36,18 @@ func TestPagesHoldStillWhileTheLogGrows(t *testing.T) {
 		}
 	}
 	assert.DeepEqual(t, got, want)
+}
+
+func TestPageAfterAFullDisk(t *testing.T) {
+	log := In(state.Dir(t.TempDir()))
+	assert.NilError(t, os.WriteFile(log.Path(), []byte(`{"time":"2026-01-02T00:00:00Z","id":"torn","cli`), 0o600))
+	for _, outcome := range []Outcome{Started, OK} {
+		assert.NilError(t, log.Append(Entry{ID: "whole", Arguments: []byte("{}"), Outcome: outcome}))
+	}
+	page, _, err := log.Page(Query{Limit: 10})
+	assert.NilError(t, err)
+	assert.Equal(t, len(page), 1)
+	assert.Equal(t, page[0].Outcome, OK)
 }
 
 func TestPageFilters(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mcpops/backend/config"
+	"mcpops/backend/secrets"
 )
 
 const (
@@ -32,12 +33,15 @@ func (r *Runtime) RunSweeper(ctx context.Context) {
 	}
 }
 
-// Sweep removes the containers that nothing needs, and the logs of deleted servers. It goes on past a host that fails.
+// Sweep removes the containers that nothing needs, the logs of deleted servers, and what killed edits have left.
+// It goes on past a host that fails.
 func (r *Runtime) Sweep(ctx context.Context) ([]Removed, error) {
 	set, err := r.source.Load()
 	if err != nil {
 		return nil, err
 	}
+	r.source.State.Tidy(r.source.Path)
+	_ = secrets.Tidy(r.source.State, set.Config) // A start or an edit reports what is wrong with the file.
 	found := r.survey(ctx, r.usable(set))
 	// A server may have been added, and started, in the meantime.
 	if set, err = r.source.Load(); err != nil {

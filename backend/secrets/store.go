@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"mcpops/backend/config"
 	"mcpops/backend/state"
@@ -28,10 +29,12 @@ type document struct {
 	// Configs is by config file and then by server, so that another file
 	// gets no secrets by naming a server alike.
 	Configs map[string]map[string]Stored `json:"configs"`
+	// Editing names, by config file, the server whose edit has begun and not ended.
+	Editing map[string]string `json:"editing,omitempty"`
 }
 
 func parse(path string, data []byte) (*document, error) {
-	doc := &document{Version: version, Configs: map[string]map[string]Stored{}}
+	doc := &document{Version: version, Configs: map[string]map[string]Stored{}, Editing: map[string]string{}}
 	if data == nil {
 		return doc, nil
 	}
@@ -40,7 +43,7 @@ func parse(path string, data []byte) (*document, error) {
 	if doc.Version != version {
 		return nil, fmt.Errorf("%s: this MCP Ops reads version %d, not %d: upgrade it", path, version, doc.Version)
 	}
-	if err != nil || doc.Configs == nil {
+	if err != nil || doc.Configs == nil || doc.Editing == nil {
 		return nil, fmt.Errorf("%s is damaged: restore it, or remove it and give the values again with `docker mcpops server update`", path)
 	}
 	return doc, nil
@@ -73,14 +76,18 @@ func realPath(path string) string {
 	return path
 }
 
-// Read returns what is stored for a server.
-func Read(dir state.Dir, file *config.File, name string) (Stored, error) {
+func load(dir state.Dir) (*document, error) {
 	path := dir.Path(fileName)
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	doc, err := parse(path, data)
+	return parse(path, data)
+}
+
+// Read returns what is stored for a server.
+func Read(dir state.Dir, file *config.File, name string) (Stored, error) {
+	doc, err := load(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +97,9 @@ func Read(dir state.Dir, file *config.File, name string) (Stored, error) {
 // Save makes values all that is stored for a server, if the edit succeeds. New values are written
 // before the config and old ones dropped after it, so that a crash leaves no name without its value.
 func Save(dir state.Dir, e *config.Editor, name string, values Stored) error {
+	if err := settle(dir, e.File); err != nil {
+		return err
+	}
 	old, err := Read(dir, e.File, name)
 	if err != nil || maps.Equal(old, values) {
 		return err
@@ -97,22 +107,48 @@ func Save(dir state.Dir, e *config.Editor, name string, values Stored) error {
 	both := Stored{}
 	maps.Copy(both, old)
 	maps.Copy(both, values)
-	e.Before = func() error { return write(dir, e.File, name, both) }
-	e.After = func() error { return write(dir, e.File, name, values) }
-	e.Undo = func() error { return write(dir, e.File, name, old) }
+	e.Before = func() error { return write(dir, e.File, name, both, true) }
+	e.After = func() error { return write(dir, e.File, name, values, false) }
+	e.Undo = func() error { return write(dir, e.File, name, old, false) }
 	return nil
 }
 
-func write(dir state.Dir, file *config.File, name string, values Stored) error {
+// Tidy drops the values that an edit of a config file left unused when it was killed.
+func Tidy(dir state.Dir, file *config.File) error {
+	if doc, err := load(dir); err != nil || doc.Editing[keyOf(dir, file)] == "" {
+		return err
+	}
+	// The edit may be alive, and about to change the file.
+	return dir.Locked(func() error {
+		data, err := config.Read(file.Path())
+		if err != nil {
+			return err
+		}
+		if file, err = config.Parse(file.Path(), data); err != nil {
+			return err
+		}
+		return settle(dir, file)
+	})
+}
+
+// settle is [Tidy] under the lock. Other servers' values stay, used or not: the user may have commented one out.
+func settle(dir state.Dir, file *config.File) error {
+	doc, err := load(dir)
+	key := keyOf(dir, file)
+	if err != nil || doc.Editing[key] == "" {
+		return err
+	}
+	name := doc.Editing[key]
+	values, used := doc.Configs[key][name], slices.Concat(file.Servers[name].Env, file.Servers[name].Headers)
+	maps.DeleteFunc(values, func(item, _ string) bool { return !slices.Contains(used, item) })
+	return write(dir, file, name, values, false)
+}
+
+func write(dir state.Dir, file *config.File, name string, values Stored, editing bool) error {
 	path, key := dir.Path(fileName), keyOf(dir, file)
 	// A replacement keeps the mode, which a copy from a backup may have widened.
 	if err := os.Chmod(path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
-	}
-	// A process that was killed as it wrote has left a copy of the values.
-	copies, _ := fs.Glob(os.DirFS(string(dir)), ".tmp-"+fileName+"*")
-	for _, name := range copies {
-		_ = os.Remove(dir.Path(name))
 	}
 	return state.Replace(path, func(old []byte) ([]byte, error) {
 		doc, err := parse(path, old)
@@ -127,6 +163,9 @@ func write(dir state.Dir, file *config.File, name string, values Stored) error {
 		}
 		if len(servers) == 0 {
 			delete(doc.Configs, key)
+		}
+		if delete(doc.Editing, key); editing {
+			doc.Editing[key] = name
 		}
 		data, err := json.MarshalIndent(doc, "", "  ")
 		return append(data, '\n'), err

@@ -40,6 +40,7 @@ func (d Dir) Locked(f func() error) error {
 	if err := lock.Lock(); err != nil {
 		return fmt.Errorf("locking %s: %w", d, err)
 	}
+	remove(d.leftovers())
 	return errors.Join(f(), lock.Unlock())
 }
 
@@ -67,5 +68,24 @@ func Replace(path string, change func(old []byte) ([]byte, error)) error {
 			return err
 		}
 	}
-	return atomicwriter.WriteFile(path, data, mode)
+	remove(copiesOf(path))
+	err = atomicwriter.WriteFile(path, data, mode)
+	// The error names the copy, which has gone.
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write %s, so it is unchanged: %w", path, failure.Err)
+	}
+	return err
+}
+
+// CheckRoom reports why a small file could not be written in the folder.
+func (d Dir) CheckRoom() error {
+	return d.Locked(func() error {
+		path := d.Path(tempPrefix + "room")
+		defer os.Remove(path)
+		err := os.WriteFile(path, make([]byte, 4<<10), 0o600)
+		if failure, ok := errors.AsType[*fs.PathError](err); ok {
+			return fmt.Errorf("cannot write in %s: %w", d, failure.Err)
+		}
+		return err
+	})
 }
