@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/docker/docker/client"
@@ -29,6 +30,8 @@ type link struct {
 	calls, probes *http.Transport
 	connecting    singleflight.Group
 	watchdog      watchdog
+	// silences counts the times that the host was found silent, and renewals those that only its old connections were.
+	silences, renewals atomic.Uint64
 
 	mu sync.Mutex
 	// api is nil until the host has answered and a version is agreed.
@@ -56,8 +59,11 @@ func newLink(e Endpoint) (*link, error) {
 	if r.ssh == nil {
 		l.calls.MaxConnsPerHost = maxLocal
 	}
-	l.probes = &http.Transport{DialContext: l.dial, IdleConnTimeout: time.Minute}
-	l.watchdog = watchdog{patience: e.patience(), probe: l.probe, silent: l.markSilent}
+	l.probes = &http.Transport{DialContext: l.dial, MaxIdleConnsPerHost: 1}
+	if r.ssh != nil {
+		l.probes.IdleConnTimeout = time.Minute
+	}
+	l.watchdog = watchdog{patience: e.patience(), probe: l.probe, probeAfresh: l.probeAfresh, silent: l.markSilent, stranded: l.renew}
 	return l, nil
 }
 
@@ -115,15 +121,18 @@ func (l *link) connect(ctx context.Context) (*client.Client, error) {
 		return nil, err
 	}
 	l.api = api
+	go l.keepWitness(ctx)
 	return api, nil
 }
 
-func (l *link) probe(ctx context.Context) error {
+func (l *link) probe(ctx context.Context) error { return l.ping(ctx, l.probes) }
+
+func (l *link) ping(ctx context.Context, via *http.Transport) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodHead, "http"+l.route.host[len("tcp"):]+"/_ping", http.NoBody)
 	if err != nil {
 		return err
 	}
-	resp, err := l.probes.RoundTrip(req)
+	resp, err := via.RoundTrip(req)
 	if err != nil {
 		return err
 	}
@@ -143,6 +152,7 @@ func (l *link) wasSilent() bool {
 
 // markSilent starts the hold, and fails everything that waits on the host.
 func (l *link) markSilent() {
+	l.silences.Add(1)
 	l.mu.Lock()
 	l.silentAt = time.Now()
 	l.mu.Unlock()
@@ -159,12 +169,24 @@ func (l *link) forget() {
 	l.api = nil
 }
 
-func (l *link) drop() {
+func (l *link) drop() { closeAll(l.takeConns(false)) }
+
+// takeConns hands over the open connections, to be closed.
+func (l *link) takeConns(streamsToo bool) (conns []*conn) {
 	l.mu.Lock()
-	conns := l.conns
-	l.api, l.conns = nil, map[*conn]struct{}{}
-	l.mu.Unlock()
-	for c := range conns {
+	defer l.mu.Unlock()
+	l.api = nil
+	for c := range l.conns {
+		if streamsToo || !c.stream {
+			conns = append(conns, c)
+			delete(l.conns, c)
+		}
+	}
+	return conns
+}
+
+func closeAll(conns []*conn) {
+	for _, c := range conns {
 		// Closing TLS writes to the peer, which may be the very thing that is stuck.
 		go c.Close()
 	}

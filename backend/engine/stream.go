@@ -47,11 +47,10 @@ func (e *Engine) hijack(ctx context.Context, raw bool, open func(context.Context
 // own, which is not dropped when the host goes silent: a few lost seconds must not end a
 // shell in mid-command. Keepalives end one whose host stays away.
 func (l *link) dialStream(life context.Context, _, _ string) (net.Conn, error) {
-	raw, err := l.streams.dial(life)
+	c, err := l.open(life, l.streams, true)
 	if err != nil {
-		return nil, &LinkError{text: l.endpoint.explain(err)}
+		return nil, err
 	}
-	c := &conn{Conn: raw, link: l}
 	context.AfterFunc(life, func() { _ = c.Close() })
 	return c, nil
 }
@@ -66,6 +65,9 @@ func (r *Reader) Watch(ctx context.Context) (_ context.Context, stop func()) {
 		cancel(nil)
 	}
 }
+
+// Silences counts the times that the host has gone silent. A stream from before the last may be dead, and not know it.
+func (r *Reader) Silences() uint64 { return r.link.silences.Load() }
 
 // Write sends input to the process.
 func (s *Stream) Write(p []byte) (int, error) {

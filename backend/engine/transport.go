@@ -89,21 +89,18 @@ func (l *link) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	// longer than the host's: whether that is silent is for the watchdog to say.
 	ctx, cancel := context.WithTimeout(ctx, l.endpoint.patience()+maxReadWait)
 	defer cancel()
-	raw, err := l.route.dial(ctx)
+	c, err := l.open(ctx, l.route, false)
 	if err != nil {
-		return nil, &LinkError{text: l.endpoint.explain(err)}
+		return nil, err
 	}
-	c := &conn{Conn: raw, link: l}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.conns[c] = struct{}{}
 	return c, nil
 }
 
 // conn tells the watchdog whenever the host is heard from.
 type conn struct {
 	net.Conn
-	link *link
+	link   *link
+	stream bool
 }
 
 func (c *conn) Read(p []byte) (int, error) {

@@ -14,9 +14,10 @@ var errSilent = errors.New("the host went silent")
 // call has a deadline for that: when calls wait and nothing is heard, the host is pinged,
 // and only if that too goes unanswered do they fail.
 type watchdog struct {
-	patience time.Duration
-	probe    func(context.Context) error
-	silent   func()
+	patience           time.Duration
+	probe, probeAfresh func(context.Context) error
+	// stranded is called in place of silent if the host answers, but only on a new connection.
+	silent, stranded func()
 
 	// reads counts every read from the host.
 	reads atomic.Uint64
@@ -59,13 +60,38 @@ func (w *watchdog) run() {
 		if w.reads.Load() != before {
 			continue
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), w.patience-2*round)
-		// A probe that is refused proves little: an engine that is shutting down still finishes its calls.
-		unanswered := w.probe(ctx) != nil && ctx.Err() != nil
-		cancel()
-		if unanswered && w.reads.Load() == before {
-			w.fail()
+		if verdict := w.examine(w.patience - 2*round); verdict != nil && w.reads.Load() == before {
+			verdict()
 		}
+	}
+}
+
+// examine pings the host, and returns what to do about a lost ping.
+func (w *watchdog) examine(limit time.Duration) (verdict func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	// A probe that is refused proves little: an engine that is shutting down still finishes its calls.
+	ended := make(chan struct{})
+	go func() {
+		_ = w.probe(ctx)
+		close(ended)
+	}()
+	var reachable atomic.Bool
+	defer time.AfterFunc(limit/3, func() { reachable.Store(w.probeAfresh(ctx) == nil) }).Stop()
+	for {
+		select {
+		case <-ended:
+			return nil
+		case <-time.After(limit):
+		}
+		switch {
+		case verdict != nil:
+			return verdict
+		case !reachable.Load():
+			return w.fail
+		}
+		// After a few lost seconds, TCP takes as long again to resend. Shells must outlast that.
+		verdict = w.stranded
 	}
 }
 

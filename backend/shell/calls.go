@@ -77,6 +77,9 @@ func (m *Manager) resume(ctx context.Context, call *gate.Call, id string) (*sess
 		return nil, nil, err
 	}
 	t, err := call.Resume(ctx, s.place.pass)
+	if err == nil {
+		err = s.outlived(ctx)
+	}
 	return s, t, err
 }
 

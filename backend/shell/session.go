@@ -2,10 +2,12 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mcpops/backend/engine"
@@ -24,6 +26,8 @@ type session struct {
 	// ended is closed when the session ends, and swept when its processes have been dealt with.
 	ended, swept chan struct{}
 	clean        bool
+	// silences is the host's count of them when the streams were last known to work.
+	silences atomic.Uint64
 
 	mu     sync.Mutex
 	info   Info
@@ -50,6 +54,7 @@ type session struct {
 func (s *session) start(ctx context.Context) error {
 	ctx, stop := s.engine.Watch(ctx)
 	defer stop()
+	s.silences.Store(s.engine.Silences())
 	var group sync.WaitGroup
 	var dogErr error
 	group.Go(func() { s.dog, dogErr = startWatchdog(ctx, s.engine, s.place, s.tag) })
@@ -173,6 +178,27 @@ func (s *session) loseWorker(c *command) {
 	}
 }
 
+const wasCut = "the connection to the host was cut"
+
+// outlived ends a session whose streams did not come back with its host, or a command would seem to run for ever.
+func (s *session) outlived(ctx context.Context) error {
+	silences := s.engine.Silences()
+	if s.silences.Load() == silences {
+		return nil
+	}
+	now, err := s.engine.Inspect(ctx, s.place.pass.Container.ID)
+	if err != nil || now.State.Status == "paused" {
+		return err
+	}
+	if _, err := s.dog.order("ping"); errors.Is(err, errNoAnswer) {
+		s.end(wasCut)
+	}
+	s.silences.Store(silences)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.endedError()
+}
+
 // diagnose says why the session's processes have gone.
 func (s *session) diagnose() string {
 	ctx, cancel := context.WithTimeout(context.Background(), orderPatience)
@@ -185,7 +211,7 @@ func (s *session) diagnose() string {
 		case engine.IsNotFound(err):
 			return "the container " + was.Name + " was removed"
 		case err != nil:
-			return "the connection to the host was cut"
+			return wasCut
 		case !now.State.StartedAt.Equal(was.State.StartedAt):
 			return "the container " + was.Name + " was restarted"
 		case now.State.Status != "running" && now.State.Status != "paused":
@@ -196,7 +222,7 @@ func (s *session) diagnose() string {
 	if code, err := s.dog.process.ExitCode(ctx); err == nil && code != 0 {
 		return "its processes in " + was.Name + " were killed"
 	}
-	return "the connection to the host was cut"
+	return wasCut
 }
 
 // end ends the session, and reports whether it was open. Its processes are gone when swept is closed.

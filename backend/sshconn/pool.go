@@ -197,21 +197,28 @@ func (p *pool) open(ctx context.Context, l *link) (*conn, error) {
 			}
 		}
 	}()
-	heard := l.reads.Load()
+	// The caller gets the time to find out first whether a new link would do.
+	heard, limit := l.reads.Load(), 2*p.timeout
 	select {
 	case r := <-done:
 		return r.conn, r.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case <-time.After(p.timeout):
+	case <-time.After(limit):
 		// A busy link still carries other people's shells; only a silent one goes.
-		if l.reads.Load() == heard {
-			p.update(func() {
-				p.remove(l)
-				p.fail(timeoutError(p.timeout))
-			})
+		if l.reads.Load() != heard {
+			return nil, timeoutError(limit)
 		}
-		return nil, timeoutError(p.timeout)
+		// If it once worked, the network may have changed under it.
+		if l.served.Load() {
+			p.drop(l)
+			return nil, errTryAgain
+		}
+		p.update(func() {
+			p.remove(l)
+			p.fail(timeoutError(limit))
+		})
+		return nil, timeoutError(limit)
 	}
 }
 

@@ -152,6 +152,17 @@ func TestKeepaliveEndsASilentLink(t *testing.T) {
 	assert.NilError(t, f.call(d))
 }
 
+func TestADialMovesOnFromASilentLink(t *testing.T) {
+	f := setup(t)
+	d := f.dialer()
+	d.pool.timeout = 3 * time.Second
+	old := f.dial(d)
+	f.Silence()
+	assert.NilError(t, f.call(d))
+	_, err := old.Read(make([]byte, 1))
+	assert.ErrorIs(t, err, errLost)
+}
+
 func TestOnlyAnUnusedLinkIsClosed(t *testing.T) {
 	f := setup(t)
 	d := f.dialer()
