@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the private engine's script
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,6 +26,9 @@ type Daemon struct {
 	Socket, URL string
 	// Private says that the tests started it, so it holds nothing of the user's.
 	Private bool
+
+	// lifeline is the stdin of a private engine's script.
+	lifeline io.Writer
 }
 
 var errNoEngine = errors.New("no Docker engine answers on a unix socket; start one, or run the tests as root with dockerd installed")
@@ -40,10 +44,7 @@ var daemon = sync.OnceValues(func() (*Daemon, error) {
 			return found, nil
 		}
 	}
-	if _, err := exec.LookPath("dockerd"); err != nil || runtime.GOOS != "linux" || os.Geteuid() != 0 {
-		return nil, errNoEngine
-	}
-	return startPrivate()
+	return startPrivate(afterRun)
 })
 
 // Engine returns the engine of the user's current context or, for root on a
@@ -74,7 +75,10 @@ func dial(socket string) (*Daemon, error) {
 	return &Daemon{Client: api, Socket: socket, URL: url}, nil
 }
 
-func startPrivate() (*Daemon, error) {
+func startPrivate(atEnd func(func())) (*Daemon, error) {
+	if _, err := exec.LookPath("dockerd"); err != nil || runtime.GOOS != "linux" || os.Geteuid() != 0 {
+		return nil, errNoEngine
+	}
 	root, err := os.MkdirTemp("", "mcpops-engine")
 	if err != nil {
 		return nil, err
@@ -83,7 +87,7 @@ func startPrivate() (*Daemon, error) {
 	if err := os.WriteFile(script, privateEngineScript, 0o600); err != nil {
 		return nil, err
 	}
-	log, err := os.Create(filepath.Join(run.dir, "dockerd.log"))
+	log, err := os.CreateTemp(run.dir, "dockerd*.log")
 	if err != nil {
 		return nil, err
 	}
@@ -104,14 +108,14 @@ func startPrivate() (*Daemon, error) {
 		_ = cmd.Wait()
 		close(exited)
 	}()
-	afterRun(func() {
+	atEnd(func() {
 		_ = lifeline.Close()
 		<-exited
 	})
 
 	for deadline := time.After(Patience); ; {
 		if d, err := dial(filepath.Join(root, "docker.sock")); err == nil {
-			d.Private = true
+			d.Private, d.lifeline = true, lifeline
 			return d, nil
 		}
 		select {

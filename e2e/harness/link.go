@@ -22,6 +22,8 @@ type Link struct {
 
 	mu    sync.Mutex
 	conns map[net.Conn]struct{}
+	// stranded holds the connections that lose their traffic for good.
+	stranded sync.Map
 }
 
 // NewLink listens on a loopback TCP port and forwards to a "tcp" or "unix" address.
@@ -93,6 +95,21 @@ func (l *Link) Restore() {
 	l.silent.Store(false)
 }
 
+// Strand drops all that the open connections carry, as after a laptop has slept. New ones work, even after [Link.Silence].
+func (l *Link) Strand() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for conn := range l.conns {
+		l.stranded.Store(conn, true)
+	}
+	l.silent.Store(false)
+}
+
+func (l *Link) loses(conn net.Conn) bool {
+	_, stranded := l.stranded.Load(conn)
+	return stranded || l.silent.Load()
+}
+
 // Cut closes the open connections. New ones still work.
 func (l *Link) Cut() {
 	l.mu.Lock()
@@ -149,14 +166,14 @@ func (l *Link) carry(to, from net.Conn) {
 	}()
 	for p := range inFlight {
 		time.Sleep(time.Until(p.due))
-		if l.silent.Load() || len(p.data) == 0 {
+		if l.loses(to) || len(p.data) == 0 {
 			continue
 		}
 		if _, err := to.Write(p.data); err != nil {
 			_ = from.Close()
 		}
 	}
-	if half, ok := to.(interface{ CloseWrite() error }); ok && !l.silent.Load() {
+	if half, ok := to.(interface{ CloseWrite() error }); ok && !l.loses(to) {
 		_ = half.CloseWrite()
 	}
 }

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Runs dockerd under the folder $1 until stdin ends, then removes the folder.
+# Each line on stdin restarts it.
 # It has its own network, mounts and processes, so it changes nothing on the
 # machine, and leaves nothing behind even when the tests are killed.
 set -eu
@@ -16,10 +17,19 @@ echo '{}' >"$root/daemon.json"
 
 exec 3<&0
 {
-	read -r _ <&3 || kill "$(cat "$root/pid")"
+	while read -r _ <&3; do
+		touch "$root/again"
+		kill "$(cat "$root/pid")"
+	done
+	kill "$(cat "$root/pid")"
 	# dockerd waits out each container's own stop timeout, however long.
 	sleep 10
 	kill -KILL "$(cat "$root/pid")"
 } &
-dockerd --config-file "$root/daemon.json" --data-root "$root/data" --pidfile "$root/pid" \
-	--host "unix://$root/docker.sock" --shutdown-timeout 1 </dev/null 3<&-
+while
+	dockerd --config-file "$root/daemon.json" --data-root "$root/data" --pidfile "$root/pid" \
+		--host "unix://$root/docker.sock" --shutdown-timeout 1 </dev/null 3<&- || true
+	[ -e "$root/again" ]
+do
+	rm "$root/again"
+done
