@@ -30,8 +30,8 @@ type Facts struct {
 	Remembered time.Time
 	// Usage is nil unless the container runs and has a limit.
 	Usage *engine.Stats
-	// Neighbours are the host's containers, and Siblings the others of the same Compose project,
-	// whose logs may be unread.
+	// Neighbours are the host's containers, and Siblings those of its Compose project, whose logs
+	// may be unread. Both include itself, so that all can share one list.
 	Neighbours []engine.Summary
 	Siblings   []*Facts
 	// ImageArch and HostArch are set when a program would not execute.

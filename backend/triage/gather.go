@@ -77,7 +77,7 @@ func (s *scene) gather(ctx context.Context, subjects, others []*engine.Container
 		}
 	}
 	for _, f := range all {
-		f.Siblings = slices.DeleteFunc(slices.Clone(projects[f.Labels[compose.ProjectLabel]]), func(other *Facts) bool { return other == f })
+		f.Siblings = projects[f.Labels[compose.ProjectLabel]]
 	}
 	all = all[:len(subjects)]
 	slots := make(chan struct{}, logReaders)

@@ -69,7 +69,7 @@ func (f *Facts) chain(troubled bool, seen map[*Facts]bool) []*Facts {
 
 func (f *Facts) replicas(service string) []*Facts {
 	return slices.DeleteFunc(slices.Clone(f.Siblings), func(c *Facts) bool {
-		return c.Labels[compose.ServiceLabel] != service || compose.OneOff(c.Container)
+		return c == f || c.Labels[compose.ServiceLabel] != service || compose.OneOff(c.Container)
 	})
 }
 
