@@ -33,8 +33,10 @@ func TestListResources(t *testing.T) {
 		_, err := api.ImageRemove(ctx, image, imagetypes.RemoveOptions{})
 		assert.Check(t, errors.Join(err, api.VolumeRemove(ctx, data, true), api.VolumeRemove(ctx, spare, true), api.NetworkRemove(ctx, network)))
 	})
-	job := h.Container(t, h.Spec{Name: "job", Project: "shop", Exits: true, Script: "head -c 2000000 /dev/zero >/data/a; head -c 1000000 /dev/zero >/b",
-		Edit: func(_ *container.Config, host *container.HostConfig) { host.Binds = []string{data + ":/data"} }})
+	job := h.Container(t, h.Spec{
+		Name: "job", Project: "shop", Exits: true, Script: "head -c 2000000 /dev/zero >/data/a; head -c 1000000 /dev/zero >/b",
+		Edit: func(_ *container.Config, host *container.HostConfig) { host.Binds = []string{data + ":/data"} },
+	})
 	idle := h.Container(t, h.Spec{Created: true, Edit: func(c *container.Config, host *container.HostConfig) {
 		c.NetworkDisabled, host.NetworkMode = false, container.NetworkMode(network)
 	}})

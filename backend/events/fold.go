@@ -85,6 +85,10 @@ func fold(history []engine.Event) (lines []line) {
 		if steps[object] == nil {
 			objects = append(objects, object)
 		}
+		// A volume's creation is told again for each container that mounts it.
+		if n := len(steps[object]); n > 0 && e.Action == "create" && steps[object][n-1].what == created {
+			continue
+		}
 		if !absorb(steps[object], e) {
 			steps[object] = append(steps[object], newStep(e))
 		}
@@ -156,7 +160,6 @@ func absorb(steps []step, e engine.Event) bool {
 	switch {
 	case e.Action == "start" && s.what == created && prompt:
 		s.what = "created and started"
-	case e.Action == "create" && s.what == created: // A volume's is repeated for each container that mounts it.
 	case e.AsksToStop() && s.what == signalled && stopping:
 	case e.Action == "die" && s.what == signalled && (stopping || prompt):
 		s.what, s.stopping = killed, false
