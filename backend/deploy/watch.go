@@ -55,10 +55,6 @@ type Outcome struct {
 // Good reports whether the container is up or healthy.
 func (o Outcome) Good() bool { return o.Fate == Up || o.Fate == Healthy }
 
-func (o Outcome) String() string {
-	return strings.TrimSpace(o.Container.Name + " " + o.Summary + "\n" + o.Evidence)
-}
-
 // Watch follows a container that has just been started, until its fate is known.
 func Watch(ctx context.Context, t *gate.Target, id string, p Patience) (Outcome, error) {
 	began := time.Now()
