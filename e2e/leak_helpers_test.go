@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"crypto/sha256"
+	"errors"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -42,7 +43,6 @@ func (d *detector) secret(kind string, length int) string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for i := 0; i+fragment <= length; i++ {
-
 		d.kinds[string(value[i:i+fragment])] = kind
 	}
 	return string(value)
@@ -87,8 +87,12 @@ func (d *detector) saw(surface string) string {
 // lookAtFiles searches the user's whole home, but for the secrets store and the folder of the test's own files.
 func (d *detector) lookAtFiles(u *h.User) {
 	assert.NilError(d.t, filepath.WalkDir(u.Home, func(path string, entry fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) { // A running server has just removed it.
+			return nil
+		}
 		switch {
-		case err != nil: // A running server has just replaced it.
+		case err != nil:
+			return err
 		case entry.Name() == "planted", entry.Name() == "cli-plugins":
 			return fs.SkipDir
 		case entry.Type().IsRegular() && entry.Name() != "secrets.json":
