@@ -59,7 +59,7 @@ linters:
           allow: [mcpops/backend/config$, mcpops/backend/jsonc$, mcpops/backend/plain$, mcpops/backend/policy$, mcpops/backend/redact$, mcpops/backend/state$, mcpops/backend/suggest$]
         engines:
           list-mode: lax
-          files: ["**/backend/{compose,engine,hosts,images,php,sshconn,gate}/*.go"]
+          files: ["**/backend/{compose,engine,hosts,images,php,sshconn,gate}/*.go", "!$test"]
           deny: [{ pkg: mcpops, desc: the gate and what is below it know no operation }]
           allow: [mcpops/backend/audit$, mcpops/backend/compose$, mcpops/backend/config$, mcpops/backend/engine$, mcpops/backend/hosts$, mcpops/backend/images$, mcpops/backend/jsonc$, mcpops/backend/output$, mcpops/backend/php$, mcpops/backend/plain$, mcpops/backend/policy$, mcpops/backend/redact$, mcpops/backend/sshconn$, mcpops/backend/state$, mcpops/backend/suggest$]
         operations:

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -48,6 +49,23 @@ type State struct {
 // Live reports whether the container has a process, or is about to get one again.
 func (s State) Live() bool {
 	return s.Status == "running" || s.Status == "paused" || s.Status == "restarting"
+}
+
+// LogStart returns a time between the lines of the latest run and those of the run before it, given
+// the times of the die events. The engine stamps a start after the first lines, by seconds on a busy
+// host, and an end before the last; only the die event is between.
+func (s State) LogStart(deaths []time.Time) time.Time {
+	finishKnown := s.FinishedAt.Before(s.StartedAt)
+	for _, death := range slices.Backward(deaths) {
+		if death.Before(s.StartedAt) && (!finishKnown || death.After(s.FinishedAt)) {
+			return death
+		}
+	}
+	margin := 15 * time.Second
+	if finishKnown {
+		margin = s.StartedAt.Sub(s.FinishedAt) / 2
+	}
+	return s.StartedAt.Add(-min(margin, time.Minute))
 }
 
 // Health is the outcome of a container's health check.

@@ -128,9 +128,9 @@ func (s *scene) readLog(ctx context.Context, f *Facts, glance bool) error {
 		// The run that has just begun may not have come to its error yet.
 		window.Since = f.Now.Add(-2 * recent)
 	case f.State.Error == "" && f.failing() && (!glance || !f.failedLongAgo()), !glance && f.is("exited") && !f.failing() && !f.stoppedOnPurpose():
-		window.Since = f.State.StartedAt.Add(-time.Second)
+		window.Since = f.logStart()
 	case f.is("running"):
-		window.Since = slices.MaxFunc([]time.Time{f.State.StartedAt.Add(-time.Second), f.Now.Add(-recent)}, time.Time.Compare)
+		window.Since = slices.MaxFunc([]time.Time{f.logStart(), f.Now.Add(-recent)}, time.Time.Compare)
 		if !f.unhealthy() {
 			window.Tail = map[bool]int{false: runningLines, true: glanceLines}[glance]
 		}
@@ -146,6 +146,16 @@ func (s *scene) readLog(ctx context.Context, f *Facts, glance bool) error {
 		f.ImageArch, _ = s.target.Reader.ImageArch(ctx, f.ImageID) // The finding then says that it cannot tell.
 	}
 	return err
+}
+
+func (f *Facts) logStart() time.Time {
+	var deaths []time.Time
+	for _, e := range f.Events {
+		if e.Action == "die" {
+			deaths = append(deaths, e.Time)
+		}
+	}
+	return f.State.LogStart(deaths)
 }
 
 func (f *Facts) failedLongAgo() bool {

@@ -37,22 +37,6 @@ func (p *past) add(e engine.Event) {
 	}
 }
 
-// logStart returns a time between the lines of a run and those of the run before it. The engine
-// stamps a start after the first lines, and an end before the last; only the die event is between.
-func (p *past) logStart(s engine.State) time.Time {
-	finishKnown := s.FinishedAt.Before(s.StartedAt)
-	for _, death := range slices.Backward(p.deaths) {
-		if death.Before(s.StartedAt) && (!finishKnown || death.After(s.FinishedAt)) {
-			return death
-		}
-	}
-	margin := time.Second
-	if finishKnown {
-		margin = s.StartedAt.Sub(s.FinishedAt) / 2
-	}
-	return s.StartedAt.Add(-min(margin, time.Minute))
-}
-
 // lastSeen is the verdict on a container that is not found because it has been removed, as --rm does.
 func (w *waiter) lastSeen(err error, history []engine.Event) (string, error) {
 	if _, notFound := errors.AsType[*gate.NotFoundError](err); !notFound {

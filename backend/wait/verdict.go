@@ -115,7 +115,7 @@ func (w *waiter) lastCheck() string {
 
 // evidence returns the last errors of a run, or with none its last lines. The verdict stands without it.
 func (w *waiter) evidence(ctx context.Context, run *engine.Container) string {
-	window := logs.Window{Tail: evidenceRead, Since: w.past.logStart(run.State)}
+	window := logs.Window{Tail: evidenceRead, Since: run.State.LogStart(w.past.deaths)}
 	digest, _ := logs.Summarise(ctx, containers.LogSource(w.target, run), window, nil)
 	groups, title := digest.Groups, "\nLast lines:"
 	if len(groups) == 0 {
