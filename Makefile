@@ -12,7 +12,7 @@ PAGE_IF_NODE := $(if $(NODE),$(PAGE))
 export CGO_ENABLED := 0
 GO_BUILD := go build -trimpath $(BUILD_FLAGS) -ldflags "-s -w -X main.version=$(VERSION)"
 
-.PHONY: build install page image extension test lint cross dist bench docs clean
+.PHONY: build install page image extension test race lint cross dist bench load docs clean
 
 build: $(PAGE_IF_NODE)
 	$(if $(PAGE_IF_NODE),,@echo "Not building the page, which needs Node 20.19 or later.")
@@ -37,6 +37,20 @@ extension: image
 test: $(if $(PAGE_IF_NODE),$(PAGE) node_modules)
 	go test -count=1 -timeout 20m -parallel 6 -run '$(RUN)' $(TEST_FLAGS) ./...
 
+RACE_PACKAGES := engine shell hosted
+RACE_TESTS := NoGoroutine|Transports|HostThatFallsSilent|AChangeReachesARunningServer|SessionRecovers|TheUserInterruptsACommand|HostedCallsThatGoWrong|APISessions
+
+# GOFLAGS reaches the plugin that the tests build, whose reports would be lost with its stderr.
+# Without optimisation it compiles sooner.
+race: export CGO_ENABLED := 1
+race: export GOFLAGS := -race '-gcflags=all=-N -l -dwarf=false'
+race:
+	reports=$$(mktemp -d) && trap 'cat "$$reports"/* 2>/dev/null; rm -r "$$reports"' EXIT && \
+	export GORACE="log_path=$$reports/race atexit_sleep_ms=0" && \
+	go test -vet=off -count=1 $(addprefix ./backend/,$(RACE_PACKAGES)) && \
+	go test -vet=off -count=1 -parallel 6 -run '$(or $(RUN),$(RACE_TESTS))' ./e2e && \
+	test -z "$$(ls "$$reports")"
+
 lint: node_modules ui/node_modules
 	golangci-lint run ./...
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
@@ -58,6 +72,10 @@ archive-%: $(PAGE) cross-%
 # RUN=PATTERN takes only the figures that match.
 bench: $(if $(PAGE_IF_NODE),$(PAGE) node_modules)
 	go test -C e2e/bench -timeout 30m -run '$(RUN)' -figures
+
+# RUN=NAME runs one case: Hosts, Containers, Log, SSH, Servers or Calls.
+load:
+	go test -C e2e/bench -timeout 30m -run '^TestLoad$(RUN)' -figures -load
 
 docs:
 	go test ./backend/tools -run TestReference -update

@@ -18,6 +18,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -115,7 +116,10 @@ const Version = "0.0.0-test"
 var build = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(run.dir, "docker-mcpops")
 	cmd := exec.Command("go", "build", "-ldflags", "-s -w -X main.version="+Version, "-o", path, "mcpops/cli-plugin")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	// `make race` gives -race in GOFLAGS, and that needs cgo.
+	if !strings.Contains(os.Getenv("GOFLAGS"), "-race") {
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the plugin: %w\n%s", err, out)
 	}

@@ -60,6 +60,7 @@ func NewBareUser(t testing.TB) *User {
 			"HOME=" + home,
 			"DOCKER_CONFIG=" + config,
 			"PATH=" + filepath.Join(home, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
+			"GORACE=" + os.Getenv("GORACE"),
 		},
 	}
 	assert.NilError(t, os.MkdirAll(filepath.Dir(u.Plugin), 0o700))
