@@ -54,14 +54,13 @@ func searchable(ctx context.Context, t *gate.Target) ([]logs.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := Details(ctx, t, slices.DeleteFunc(list, func(c engine.Summary) bool {
+	found, err := details(ctx, t, slices.DeleteFunc(list, func(c engine.Summary) bool {
 		_, hosted := c.Labels[policy.HostedLabel]
 		return hosted || c.State == "removing"
-	}))
+	}), false)
 	sources := make([]logs.Source, len(found))
 	for i, c := range found {
-		// The rest of the record would be held for the whole search.
-		src := LogSource(t, &engine.Container{ID: c.ID, Name: c.Name, TTY: c.TTY})
+		src := LogSource(t, c)
 		sources[i] = src
 		sources[i].Open = func(ctx context.Context, w logs.Window) (io.ReadCloser, error) {
 			body, err := src.Open(ctx, w)

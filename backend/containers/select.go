@@ -21,7 +21,7 @@ const parallel = 8
 // Selector names one container, or one Compose project.
 type Selector struct{ Container, Project string }
 
-// Select returns the containers that a selector names, by name.
+// Select returns the containers that a selector names, by name. Those of a project come without Raw.
 func Select(ctx context.Context, t *gate.Target, s Selector) ([]*engine.Container, error) {
 	switch {
 	case s.Container != "" && s.Project != "":
@@ -39,11 +39,16 @@ func Select(ctx context.Context, t *gate.Target, s Selector) ([]*engine.Containe
 	if len(list) == 0 {
 		return nil, noProject(ctx, t, s.Project)
 	}
-	return Details(ctx, t, list)
+	return details(ctx, t, list, false)
 }
 
 // Details inspects listed containers, leaving out those that have gone since.
 func Details(ctx context.Context, t *gate.Target, list []engine.Summary) ([]*engine.Container, error) {
+	return details(ctx, t, list, true)
+}
+
+// details can drop Raw, which is most of a record's size.
+func details(ctx context.Context, t *gate.Target, list []engine.Summary, raw bool) ([]*engine.Container, error) {
 	found := make([]*engine.Container, len(list))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallel)
@@ -51,6 +56,9 @@ func Details(ctx context.Context, t *gate.Target, list []engine.Summary) ([]*eng
 		group.Go(func() (err error) {
 			if found[i], err = t.Container(ctx, listed.ID); gone(err) {
 				return nil
+			}
+			if err == nil && !raw {
+				found[i].Raw = nil
 			}
 			return err
 		})
