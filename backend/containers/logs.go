@@ -29,7 +29,7 @@ func Logs(ctx context.Context, call *gate.Call, host string, s Selector, query l
 	if err != nil {
 		return output.Result{}, err
 	}
-	selected, err := Select(ctx, t, s)
+	selected, err := s.find(ctx, t, false)
 	if err != nil {
 		return output.Result{}, err
 	}

@@ -21,8 +21,12 @@ const parallel = 8
 // Selector names one container, or one Compose project.
 type Selector struct{ Container, Project string }
 
-// Select returns the containers that a selector names, by name. Those of a project come without Raw.
+// Select returns the containers that a selector names, by name.
 func Select(ctx context.Context, t *gate.Target, s Selector) ([]*engine.Container, error) {
+	return s.find(ctx, t, true)
+}
+
+func (s Selector) find(ctx context.Context, t *gate.Target, raw bool) ([]*engine.Container, error) {
 	switch {
 	case s.Container != "" && s.Project != "":
 		return nil, errors.New("give container or project, not both")
@@ -39,7 +43,7 @@ func Select(ctx context.Context, t *gate.Target, s Selector) ([]*engine.Containe
 	if len(list) == 0 {
 		return nil, noProject(ctx, t, s.Project)
 	}
-	return details(ctx, t, list, false)
+	return details(ctx, t, list, raw)
 }
 
 // Details inspects listed containers, leaving out those that have gone since.
