@@ -23,7 +23,7 @@ import (
 	"mcpops/e2e/harness"
 )
 
-// quickBuild is what .ci/run gives the cross builds, so that the image's builds find them in the cache.
+// quickBuild is what .ci/run gives every build, so that the image's builds find them in the cache.
 const quickBuild = "'-gcflags=all=-N -l -dwarf=false'"
 
 // extensionMetadata is the part of metadata.json that names files.
@@ -35,8 +35,9 @@ type extensionMetadata struct {
 	}
 }
 
+// TestImage runs alone: the engine locks a container while files are copied into it, which here
+// takes minutes, and any other test that inspects every container would wait.
 func TestImage(t *testing.T) {
-	t.Parallel()
 	u := harness.NewUser(t)
 	ref := buildImage(t, u)
 	built, err := harness.Engine(t).ImageInspect(t.Context(), ref)

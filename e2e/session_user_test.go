@@ -73,6 +73,8 @@ func TestEachCommandIsPutToTheUser(t *testing.T) {
 			assert.Equal(t, strings.Count(s.OK("list_sessions", nil), "sessionId"), 1)
 			term.run("echo once >>/dev/shm/log", 0)
 			asked("echo once")
+			term.run("API_TOKEN=k3j9x2abQ true", 0)
+			asked("API_TOKEN=***REDACTED***", "could be anything")
 			s.Fails("session_exec", h.Args{"sessionId": term.SessionID, "command": "echo unwanted >>/dev/shm/log"})
 			s.Fails("docker_exec", h.Args{"container": c.Name, "command": []string{"tee", "-a", "/dev/shm/log"}, "stdin": "unwanted"})
 

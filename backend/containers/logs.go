@@ -44,12 +44,12 @@ func Logs(ctx context.Context, call *gate.Call, host string, s Selector, query l
 
 // LogSource returns a container's log, masked for all the secrets that the call has seen so far.
 func LogSource(t *gate.Target, c *engine.Container) logs.Source {
-	id := c.ID // The rest of the record need not be held while the log is read.
+	id, server := c.ID, c.Labels[policy.HostedLabel] // The rest of the record need not be held while the log is read.
 	return logs.Source{
 		Name: c.Name, TTY: c.TTY, Masker: t.Masker(),
 		Open: func(ctx context.Context, w logs.Window) (io.ReadCloser, error) {
 			body, err := t.Reader.Logs(ctx, id, engine.LogOptions{Tail: w.Tail, Since: w.Since, Until: w.Until})
-			if server := c.Labels[policy.HostedLabel]; server != "" && err != nil && strings.Contains(err.Error(), "does not support reading") {
+			if server != "" && err != nil && strings.Contains(err.Error(), "does not support reading") {
 				err = fmt.Errorf("the engine keeps no log of a hosted MCP server; the user can read it with: docker mcpops server logs %s", server)
 			}
 			return body, err

@@ -55,7 +55,8 @@ func (s State) Live() bool {
 // the times of the die events. The engine stamps a start after the first lines, by seconds on a busy
 // host, and an end before the last; only the die event is between.
 func (s State) LogStart(deaths []time.Time) time.Time {
-	finishKnown := s.FinishedAt.Before(s.StartedAt)
+	// Otherwise the end is this run's own, which for a brief one is stamped before its start.
+	finishKnown := (s.Status == "running" || s.Status == "paused") && s.FinishedAt.Before(s.StartedAt)
 	for _, death := range slices.Backward(deaths) {
 		if death.Before(s.StartedAt) && (!finishKnown || death.After(s.FinishedAt)) {
 			return death

@@ -1,13 +1,11 @@
 package gate
 
 import (
-	"crypto/rand"
 	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
 
-	"mcpops/backend/audit"
 	"mcpops/backend/engine"
 	"mcpops/backend/hosts"
 	"mcpops/backend/policy"
@@ -39,9 +37,8 @@ func (t *Target) PermitWith(action, detail string, containers ...*engine.Contain
 	if err := t.confirm(strings.TrimSpace(action+" "+strings.Join(names, ", ")) + "?" + detail); err != nil {
 		return nil, err
 	}
-	t.id = rand.Text()[:12]
-	if err := t.record(audit.Started, nil); err != nil {
-		return nil, policy.Refuse("no change is made that cannot be audited: %v", err)
+	if err := t.Begin(); err != nil {
+		return nil, err
 	}
 	return t.engine, nil
 }
@@ -71,7 +68,12 @@ func (t *Target) confirm(question string) error {
 		return policy.Refuse("this host has confirm set, and this client cannot ask the user (no MCP elicitation). The user can lift that with: %s",
 			t.set.Command(t.Host.Name, "--confirm=false"))
 	}
-	return t.request.Ask(t.Masker().Text(visible(fmt.Sprintf("On %s: %s", t.Host.Name, question))))
+	question = visible(fmt.Sprintf("On %s: %s", t.Host.Name, question))
+	if masked := t.Masker().Text(question); masked != question {
+		// TOKEN="$(any command)" is masked too.
+		question = masked + "\n\nWhat is masked as a secret could be anything. Decline if you do not expect one there."
+	}
+	return t.request.Ask(question)
 }
 
 // visible spells out what would not show. Dropping it would let a command hide a part of itself from the person.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"crypto/rand"
 	"errors"
 	"time"
 
@@ -30,6 +31,15 @@ func outcomeOf(err error) audit.Outcome {
 // concealQuoted has the secrets in the call's arguments masked in an error, which may quote only a part of one.
 func (c *Call) concealQuoted(message string) {
 	c.Conceal(redact.Beginnings(message, redact.InArguments(c.request.Arguments))...)
+}
+
+// Begin puts a call that may change something in the audit log, before it does.
+func (c *Call) Begin() error {
+	c.id = rand.Text()[:12]
+	if err := c.record(audit.Started, nil); err != nil {
+		return policy.Refuse("no change is made that cannot be audited: %v", err)
+	}
+	return nil
 }
 
 func (c *Call) record(outcome audit.Outcome, cause error) error {
