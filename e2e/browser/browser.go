@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -27,8 +26,8 @@ type Tab struct {
 }
 
 func repository(name ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, name...)...)
+	module, _ := exec.Command("go", "env", "GOMOD").Output() // Without it no file is found, which the callers report.
+	return filepath.Join(append([]string{filepath.Dir(string(module))}, name...)...)
 }
 
 // Built returns the folder of the built page.
