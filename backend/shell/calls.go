@@ -49,7 +49,7 @@ func (m *Manager) Open(ctx context.Context, call *gate.Call, host string, o Opti
 	s.refilter()
 	s.info = Info{
 		ID: s.id, Host: t.Host.Name, Container: c.Name, ContainerID: engine.ShortID(c.ID), Client: brief(call.Client(), s.masker),
-		Shell: p.shell, User: p.userName(), WorkingDir: p.dir, CreatedAt: now(), LastUsedAt: now(),
+		Shell: p.shell, User: p.userName(), WorkingDir: p.dir, CreatedAt: now(), LastUsedAt: usedNow(),
 	}
 	if err := s.start(ctx); err != nil {
 		return Info{}, err
@@ -137,7 +137,7 @@ func (m *Manager) Continue(ctx context.Context, call *gate.Call, id, input strin
 		secrets = append(secrets, input)
 		call.Conceal(input)
 	}
-	s.info.LastUsedAt = now()
+	s.info.LastUsedAt = usedNow()
 	s.mu.Unlock()
 	switch {
 	case c == nil:

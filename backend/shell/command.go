@@ -107,7 +107,7 @@ func (s *session) begin(text string, tty bool, secrets []string, budget int) (c,
 	s.learn(secrets)
 	s.refilter()
 	s.transcript.line("$ " + s.masker.Text(plain.Text(strings.ReplaceAll(text, "\r", `\r`))))
-	previous, s.command, s.unread.limit, s.info.LastUsedAt = s.command, c, budget, now()
+	previous, s.command, s.unread.limit, s.info.LastUsedAt = s.command, c, budget, usedNow()
 	return c, previous, nil
 }
 
@@ -163,7 +163,7 @@ func (s *session) finish(c *command, exitCode *int) {
 		return
 	}
 	s.refilter()
-	c.exitCode, c.output, c.exports, s.info.LastUsedAt = exitCode, s.unread.take(), nil, now()
+	c.exitCode, c.output, c.exports, s.info.LastUsedAt = exitCode, s.unread.take(), nil, usedNow()
 	if exitCode != nil && *exitCode != 0 {
 		s.transcript.line(fmt.Sprintf("[exit %d]", *exitCode))
 	}
@@ -229,3 +229,6 @@ func (s *session) stop(c *command) {
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
+
+// usedNow is finer than a second: to a watcher, a session must not look the same after a brief command as before it.
+func usedNow() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
