@@ -7,15 +7,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"mcpops/backend/config"
 	"mcpops/backend/engine"
@@ -41,8 +37,8 @@ const (
 // The folders of an owner.
 const (
 	hostsFolder = "hosts" // a file for each host that a container was started on
-	liveFolder  = "live"  // a file for each process, which it keeps locked
-	locksFolder = "locks"
+	liveFolder  = "live"  // a claim for each process
+	locksFolder = "locks" // a claim for each install or start that is under way
 	logsFolder  = "logs"
 )
 
@@ -55,7 +51,7 @@ type owner struct {
 	mu sync.Mutex
 	// seed is random and private, and id is made from it.
 	seed, id string
-	alive    *flock.Flock
+	alive    *state.Claim
 }
 
 func newOwner(source *hosts.Source) *owner {
@@ -81,7 +77,7 @@ func (o *owner) identify() error {
 		return nil
 	}
 	machine, err := machineName()
-	for _, folder := range []string{hostsFolder, liveFolder, locksFolder, logsFolder} {
+	for _, folder := range []string{hostsFolder, logsFolder} {
 		err = errors.Join(err, os.MkdirAll(o.path(folder), 0o700))
 	}
 	err = errors.Join(err, o.state.Update(o.path("seed"), func(seed []byte) ([]byte, error) {
@@ -105,11 +101,11 @@ func (o *owner) enter(host string) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.alive == nil {
-		lock := flock.New(o.path(liveFolder, o.process))
-		if err := lock.Lock(); err != nil {
+		alive, err := o.state.Claim(o.path(liveFolder, o.process))
+		if err != nil {
 			return err
 		}
-		o.alive = lock
+		o.alive = alive
 	}
 	return os.WriteFile(o.hostFile(host), nil, 0o600)
 }
@@ -118,24 +114,19 @@ func (o *owner) leave() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.alive != nil {
-		_ = o.alive.Unlock()
-		_ = os.Remove(o.alive.Path())
+		o.alive.Release()
+		o.alive = nil
 	}
 }
 
-// isAlive is true when in doubt.
+// isAlive is true when in doubt. The name comes from a label, so it is kept inside the folder.
 func (o *owner) isAlive(process string) bool {
-	lock := flock.New(o.path(liveFolder, filepath.Base(process)), flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return !free && !errors.Is(err, fs.ErrNotExist)
+	return o.state.Claimed(o.path(liveFolder, filepath.Base(process)))
 }
 
-// lock waits until no other process or goroutine is doing the same thing.
-func (o *owner) lock(ctx context.Context, what ...any) (unlock func(), _ error) {
-	lock := flock.New(o.path(locksFolder, digest(what...)))
-	_, err := lock.TryLockContext(ctx, 25*time.Millisecond)
-	return func() { _ = lock.Unlock() }, err
+// await returns once no other process or goroutine is doing the same thing.
+func (o *owner) await(ctx context.Context, what ...any) (*state.Claim, error) {
+	return o.state.AwaitClaim(ctx, o.path(locksFolder, digest(what...)))
 }
 
 func (o *owner) hostFile(host string) string {

@@ -90,11 +90,11 @@ func (r *Runtime) prepare(ctx context.Context, at place, s config.Server, pull b
 	if err := r.owner.enter(at.host.Name); err != nil {
 		return Image{}, err
 	}
-	unlock, err := r.owner.lock(ctx, "install", at.host.Name, ref)
+	turn, err := r.owner.await(ctx, "install", at.host.Name, ref)
 	if err != nil {
 		return Image{}, err
 	}
-	defer unlock()
+	defer turn.Release()
 	if old, err = at.Image(ctx, ref); err == nil && !pull {
 		return newImage(old.ID, old.Labels), nil
 	}

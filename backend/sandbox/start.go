@@ -129,11 +129,11 @@ func (i *Instance) join(ctx context.Context, c engine.Confined) error {
 	// With the seed in it, the label is no help in guessing a secret.
 	c.Labels[settingsLabel] = digest(o.seed, c)
 	c.Labels[definitionLabel] = o.definition(i.spec.Server)
-	unlock, err := o.lock(ctx, "start", c.Name)
+	turn, err := o.await(ctx, "start", c.Name)
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	defer turn.Release()
 
 	found, err := i.at.Inspect(ctx, c.Name)
 	switch {

@@ -94,11 +94,10 @@ func (o *owner) tidy(file *config.File, emptyHosts []string) {
 	for _, host := range emptyHosts {
 		removeIfOlder(o.hostFile(host), forgetAfter)
 	}
-	processes, _ := os.ReadDir(o.path(liveFolder))
-	for _, process := range processes {
-		if !o.isAlive(process.Name()) {
-			// A new one may be about to be locked.
-			removeIfOlder(o.path(liveFolder, process.Name()), time.Minute)
+	for _, folder := range []string{liveFolder, locksFolder} {
+		claims, _ := os.ReadDir(o.path(folder))
+		for _, claim := range claims {
+			o.state.Claimed(o.path(folder, claim.Name())) // For its clearing of those whose holder has died.
 		}
 	}
 	logs, _ := os.ReadDir(o.path(logsFolder))

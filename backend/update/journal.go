@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"mcpops/backend/gate"
 	"mcpops/backend/state"
 )
@@ -98,31 +96,21 @@ var errBusy = errors.New("another call is updating it now; wait for that to end"
 // claim is the sole right to update one name on one host. The system ends it with its process,
 // so a journal that can be claimed is one whose update has died.
 type claim struct {
-	dir  state.Dir
+	held *state.Claim
 	path string
-	lock *flock.Flock
 }
 
 func claimName(t *gate.Target, name string) (*claim, error) {
 	sum := sha256.Sum256([]byte(t.Host.Endpoint.ID() + "\n" + name))
 	base := t.State().Path(folder, fmt.Sprintf("%x", sum[:12]))
-	c := &claim{dir: t.State(), path: base + ".json", lock: flock.New(base + ".lock")}
-	// Under the folder's lock, nobody can open a lock file that its holder is removing.
-	return c, c.dir.Locked(func() error {
-		if err := os.MkdirAll(c.dir.Path(folder), 0o700); err != nil {
-			return err
-		}
-		if got, err := c.lock.TryLock(); got || err != nil {
-			return err
-		}
-		return fmt.Errorf("%s: %w", name, errBusy)
-	})
+	held, err := t.State().Claim(base + ".lock")
+	if errors.Is(err, state.ErrClaimed) {
+		err = fmt.Errorf("%s: %w", name, errBusy)
+	}
+	return &claim{held: held, path: base + ".json"}, err
 }
 
-func (c *claim) release() {
-	_ = c.dir.Locked(func() error { return errors.Join(c.lock.Unlock(), os.Remove(c.lock.Path())) })
-	_ = c.lock.Unlock() // Even if the folder could not be locked.
-}
+func (c *claim) release() { c.held.Release() }
 
 func (c *claim) save(j *journal) error {
 	return state.Replace(c.path, func([]byte) ([]byte, error) { return json.Marshal(j) })
