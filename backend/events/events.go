@@ -11,6 +11,7 @@ import (
 
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
+	"mcpops/backend/logs"
 	"mcpops/backend/output"
 	"mcpops/backend/plain"
 )
@@ -145,12 +146,10 @@ func render(lines []line, room int) string {
 			out = append(out, day, output.Marker(fmt.Sprintf("%d earlier lines", i), "get them with until="+l.first.Format(time.RFC3339Nano)))
 			break
 		}
-		if i == 0 || !sameDay(l.first, lines[i-1].first) {
+		if i == 0 || !logs.SameDay(l.first, lines[i-1].first) {
 			out, room = append(out, day), room-len(day)-1
 		}
 	}
 	slices.Reverse(out)
 	return strings.Join(out, "\n")
 }
-
-func sameDay(a, b time.Time) bool { return a.Format(time.DateOnly) == b.Format(time.DateOnly) }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mcpops/backend/engine"
+	"mcpops/backend/logs"
 )
 
 const (
@@ -67,7 +68,7 @@ func (l line) text() string {
 	switch {
 	case l.count == 1:
 		return text
-	case sameDay(l.first, l.last):
+	case logs.SameDay(l.first, l.last):
 		return fmt.Sprintf("%s [x%d to %s]", text, l.count, l.last.Format(time.TimeOnly))
 	}
 	return fmt.Sprintf("%s [x%d to %s]", text, l.count, l.last.Format(time.DateTime))

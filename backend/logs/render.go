@@ -173,7 +173,7 @@ func newestThatFit(rows []row, room int, named bool) []row {
 	var line []byte
 	for i, r := range slices.Backward(rows) {
 		line = appendRow(line[:0], r, named)
-		if room -= len(line); i+1 < len(rows) && !sameDay(r.first.time, rows[i+1].first.time) {
+		if room -= len(line); i+1 < len(rows) && !SameDay(r.first.time, rows[i+1].first.time) {
 			room -= dateLineLen
 		}
 		if room < 0 {
@@ -185,7 +185,7 @@ func newestThatFit(rows []row, room int, named bool) []row {
 
 func appendRows(dst []byte, rows []row, named bool) []byte {
 	for i, r := range rows {
-		if i == 0 || !sameDay(r.first.time, rows[i-1].first.time) {
+		if i == 0 || !SameDay(r.first.time, rows[i-1].first.time) {
 			dst = r.first.time.AppendFormat(append(dst, "# "...), time.DateOnly+" UTC")
 			if i == 0 && slices.ContainsFunc(rows, func(r row) bool { return r.first.stderr }) {
 				dst = append(dst, legend...)
@@ -213,7 +213,7 @@ func appendRow(dst []byte, r row, named bool) []byte {
 	}
 	if r.count > 1 {
 		dst = strconv.AppendInt(append(dst, " [x"...), int64(r.count), 10)
-		if !sameDay(e.time, r.last.time) {
+		if !SameDay(e.time, r.last.time) {
 			dst = r.last.time.AppendFormat(append(dst, " to "...), time.DateTime)
 		} else if e.time.Unix() != r.last.time.Unix() {
 			dst = r.last.time.AppendFormat(append(dst, " to "...), clock)
@@ -223,7 +223,8 @@ func appendRow(dst []byte, r row, named bool) []byte {
 	return append(append(append(dst, ' '), e.text...), '\n')
 }
 
-func sameDay(a, b time.Time) bool {
+// SameDay reports whether two times fall on one date in UTC.
+func SameDay(a, b time.Time) bool {
 	const day = 24 * 60 * 60
 	return a.Unix()/day == b.Unix()/day
 }

@@ -63,7 +63,7 @@ func (q *selection) renderGroups(sources []Source, excerpts []*excerpt) string {
 // that is not of today has its date.
 func (g *Group) When(now time.Time) string {
 	format := func(t, since time.Time) string {
-		if sameDay(t, since) {
+		if SameDay(t, since) {
 			return t.UTC().Format(clock)
 		}
 		return t.UTC().Format(time.DateTime)
