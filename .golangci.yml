@@ -54,14 +54,14 @@ linters:
         # The layers of docs/architecture.md, lowest first.
         basics:
           list-mode: lax
-          files: ["**/backend/{assistant,audit,config,install,jsonc,lifeline,logs,output,plain,policy,redact,secrets,state,suggest}/*.go"]
+          files: ["**/backend/{assistant,audit,charset,config,install,jsonc,lifeline,logs,output,plain,policy,redact,secrets,state,suggest}/*.go"]
           deny: [{ pkg: mcpops, desc: the basics import only each other }]
-          allow: [mcpops/backend/config$, mcpops/backend/jsonc$, mcpops/backend/plain$, mcpops/backend/policy$, mcpops/backend/redact$, mcpops/backend/state$, mcpops/backend/suggest$]
+          allow: [mcpops/backend/charset$, mcpops/backend/config$, mcpops/backend/jsonc$, mcpops/backend/plain$, mcpops/backend/policy$, mcpops/backend/redact$, mcpops/backend/state$, mcpops/backend/suggest$]
         engines:
           list-mode: lax
           files: ["**/backend/{compose,engine,hosts,images,php,sshconn,gate}/*.go", "!$test"]
           deny: [{ pkg: mcpops, desc: the gate and what is below it know no operation }]
-          allow: [mcpops/backend/audit$, mcpops/backend/compose$, mcpops/backend/config$, mcpops/backend/engine$, mcpops/backend/hosts$, mcpops/backend/images$, mcpops/backend/jsonc$, mcpops/backend/output$, mcpops/backend/php$, mcpops/backend/plain$, mcpops/backend/policy$, mcpops/backend/redact$, mcpops/backend/sshconn$, mcpops/backend/state$, mcpops/backend/suggest$]
+          allow: [mcpops/backend/audit$, mcpops/backend/charset$, mcpops/backend/compose$, mcpops/backend/config$, mcpops/backend/engine$, mcpops/backend/hosts$, mcpops/backend/images$, mcpops/backend/jsonc$, mcpops/backend/output$, mcpops/backend/php$, mcpops/backend/plain$, mcpops/backend/policy$, mcpops/backend/redact$, mcpops/backend/sshconn$, mcpops/backend/state$, mcpops/backend/suggest$]
         operations:
           files: ["**/backend/**", "!**/backend/{tools,console,monitor}/*.go", "!$test"]
           deny:

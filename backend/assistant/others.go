@@ -13,6 +13,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"mcpops/backend/charset"
 	"mcpops/backend/jsonc"
 )
 
@@ -93,7 +94,7 @@ func decodeFile(path string, into any) error {
 	}
 	if strings.EqualFold(filepath.Ext(path), ".toml") {
 		var all map[string]any
-		if err := toml.Unmarshal(bytes.TrimPrefix(data, []byte(byteOrderMark)), &all); err != nil {
+		if err := toml.Unmarshal(charset.Decode(data), &all); err != nil {
 			return tomlError(err)
 		}
 		if data, err = json.Marshal(all); err != nil {

@@ -9,26 +9,22 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"mcpops/backend/charset"
 	"mcpops/backend/jsonc"
 )
 
-const byteOrderMark = "\xef\xbb\xbf"
-
 // tomlDocument edits the text itself, because TOML encoders drop comments and order.
 type tomlDocument struct {
-	mark, text string
-	path       []string // the servers' table, and our name in it
+	file []byte // as it was read, for its byte order mark
+	text string
+	path []string // the servers' table, and our name in it
 }
 
 func parseTOML(data []byte, path []string) (*tomlDocument, error) {
 	if !utf8.Valid(data) {
 		return nil, errors.New("the file is not UTF-8, as TOML must be")
 	}
-	d := &tomlDocument{path: path}
-	var marked bool
-	if d.text, marked = strings.CutPrefix(string(data), byteOrderMark); marked {
-		d.mark = byteOrderMark
-	}
+	d := &tomlDocument{file: data, text: string(charset.Decode(data)), path: path}
 	_, err := d.others(d.text)
 	return d, err
 }
@@ -94,4 +90,4 @@ func (d *tomlDocument) set(value any, path ...string) error {
 
 func (d *tomlDocument) remove() error { return d.accept(removeTOML(d.text, d.path)) }
 
-func (d *tomlDocument) bytes() []byte { return []byte(d.mark + d.text) }
+func (d *tomlDocument) bytes() []byte { return charset.EncodeLike(d.file, []byte(d.text)) }

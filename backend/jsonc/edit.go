@@ -64,14 +64,14 @@ func (d *Document) insert(v *hujson.Value, object *hujson.Object, key string, va
 	}
 	text := hujson.Value{Value: hujson.String(key)}.String() + ":" + space + rendered
 	if multiline {
-		text, at = d.lineEnd()+indent+text, at+max(lineBreak, 0)
+		text, at = lineEnd(d.text)+indent+text, at+max(lineBreak, 0)
 	} else {
 		text = space + text
 	}
 
 	switch {
 	case last == nil && multiline && lineBreak < 0 && at == v.StartOffset+1:
-		return d.load(splice(d.text, at, closing, text+d.lineEnd()+outer))
+		return d.load(splice(d.text, at, closing, text+lineEnd(d.text)+outer))
 	case last == nil:
 		return d.load(splice(d.text, at, at, text))
 	case hasTrailingComma(object):

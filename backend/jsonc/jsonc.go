@@ -12,8 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"mcpops/backend/charset"
 )
 
 // Error is a fault at a place in the text. Lines and columns count characters from 1.
@@ -28,60 +28,32 @@ func (e *Error) Error() string {
 
 // Document is a parsed file. Set and Delete invalidate the values that it returned before.
 type Document struct {
-	text []byte // UTF-8, without the mark
-	mark string // the byte order mark that the file had
+	file []byte // as it was read, for its encoding
+	text []byte // UTF-8
 	root hujson.Value
 }
 
-const (
-	markUTF8    = "\xef\xbb\xbf"
-	markUTF16LE = "\xff\xfe"
-	markUTF16BE = "\xfe\xff"
-)
-
-// Parse reads a file. Bad syntax, a duplicate key, nesting beyond MaxDepth and
-// a file without a value give an *Error.
-func Parse(data []byte) (*Document, error) {
-	d, err := decode(data)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.load(d.text); err != nil {
+// Parse reads a file. Bad syntax, a duplicate key, too deep a nesting and a file without a value give an *Error.
+func Parse(file []byte) (*Document, error) {
+	d := &Document{file: file}
+	if err := d.load(charset.Decode(file)); err != nil {
 		return nil, err
 	}
 	return d, nil
 }
 
-// ParseOrNew is Parse, except that a file with nothing but blanks and comments
-// gets an empty object.
-func ParseOrNew(data []byte) (*Document, error) {
-	d, err := decode(data)
-	if err != nil {
-		return nil, err
-	}
-	text, eol := d.text, []byte(d.lineEnd())
-	if isBlank(slices.Concat(text, eol)) {
+// ParseOrNew is Parse, except that a file with nothing but blanks and comments gets an empty object.
+func ParseOrNew(file []byte) (*Document, error) {
+	text := charset.Decode(file)
+	if eol := []byte(lineEnd(text)); isBlank(slices.Concat(text, eol)) {
 		if len(text) > 0 && !bytes.HasSuffix(text, eol) {
 			text = slices.Concat(text, eol)
 		}
 		text = slices.Concat(text, []byte("{}"), eol)
 	}
+	d := &Document{file: file}
 	if err := d.load(text); err != nil {
 		return nil, err
-	}
-	return d, nil
-}
-
-func decode(data []byte) (*Document, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, &Error{Line: 1, Column: 1, Cause: err.Error()}
-	}
-	d := &Document{text: text}
-	for _, mark := range []string{markUTF8, markUTF16LE, markUTF16BE} {
-		if bytes.HasPrefix(data, []byte(mark)) {
-			d.mark = mark
-		}
 	}
 	return d, nil
 }
@@ -176,15 +148,4 @@ func (d *Document) DecodeValue(v *hujson.Value, into any) error {
 }
 
 // Bytes returns the file, in the encoding that it came in.
-func (d *Document) Bytes() []byte {
-	order := unicode.LittleEndian
-	switch d.mark {
-	case "", markUTF8:
-		return slices.Concat([]byte(d.mark), d.text)
-	case markUTF16BE:
-		order = unicode.BigEndian
-	}
-	// Encoding cannot fail: UTF-16 holds every character.
-	data, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes(d.text)
-	return data
-}
+func (d *Document) Bytes() []byte { return charset.EncodeLike(d.file, d.text) }

@@ -19,11 +19,11 @@ func (d *Document) render(value any, indent string, multiline bool) (string, err
 	if err := encoder.Encode(value); err != nil {
 		return "", err
 	}
-	return strings.ReplaceAll(strings.TrimSuffix(text.String(), "\n"), "\n", d.lineEnd()), nil
+	return strings.ReplaceAll(strings.TrimSuffix(text.String(), "\n"), "\n", lineEnd(d.text)), nil
 }
 
-func (d *Document) lineEnd() string {
-	if first, _, found := bytes.Cut(d.text, []byte("\n")); found && bytes.HasSuffix(first, []byte("\r")) {
+func lineEnd(text []byte) string {
+	if first, _, found := bytes.Cut(text, []byte("\n")); found && bytes.HasSuffix(first, []byte("\r")) {
 		return "\r\n"
 	}
 	return "\n"

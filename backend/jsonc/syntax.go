@@ -13,12 +13,12 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// MaxDepth is how deeply objects and arrays may nest.
-const MaxDepth = 1000
+// maxDepth is how deeply objects and arrays may nest.
+const maxDepth = 1000
 
 func parse(text []byte) (hujson.Value, error) {
 	if offset := tooDeep(text); offset >= 0 {
-		return hujson.Value{}, errorAt(text, offset, fmt.Sprintf("nested more than %d levels deep", MaxDepth))
+		return hujson.Value{}, errorAt(text, offset, fmt.Sprintf("nested more than %d levels deep", maxDepth))
 	}
 	// hujson wants a line end after a comment on the last line.
 	ended := slices.Concat(text, []byte("\n"))
@@ -41,14 +41,14 @@ func isBlank(text []byte) bool {
 	return err == nil && v.StartOffset == len(text)
 }
 
-// tooDeep returns the offset of the first bracket beyond MaxDepth, or -1. The
+// tooDeep returns the offset of the first bracket beyond maxDepth, or -1. The
 // parser recurses, so this has to be known before it runs.
 func tooDeep(text []byte) int {
 	depth := 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '{', '[':
-			if depth++; depth > MaxDepth {
+			if depth++; depth > maxDepth {
 				return i
 			}
 		case '}', ']':

@@ -10,10 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	utf "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"mcpops/backend/charset"
 	"mcpops/backend/config"
 )
 
@@ -49,14 +46,7 @@ func (r reference) read(file *config.File) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", r, err)
 	}
-	text, err := Text(data)
-	return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"), err
-}
-
-// Text decodes a file by its byte order mark, if it has one.
-func Text(data []byte) (string, error) {
-	data, _, err := transform.Bytes(utf.BOMOverride(encoding.Nop.NewDecoder()), data)
-	return string(data), err
+	return strings.TrimSuffix(strings.TrimSuffix(string(charset.Decode(data)), "\n"), "\r"), nil
 }
 
 // replaceReferences never looks for references in what it has put in.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"mcpops/backend/charset"
 	"mcpops/backend/secrets"
 )
 
@@ -48,10 +49,7 @@ func readEnvFile(path string) ([]string, error) {
 	if len(data) > maxEnvFileBytes {
 		return nil, fmt.Errorf("%s: an env file is at most %d MB", path, maxEnvFileBytes>>20)
 	}
-	text, err := secrets.Text(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
+	text := string(charset.Decode(data))
 	var pairs []string
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {

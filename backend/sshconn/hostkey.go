@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"golang.org/x/crypto/ssh"
+
+	"mcpops/backend/charset"
 )
 
 // knownHosts holds the known_hosts entries for one host. It follows OpenSSH
@@ -50,8 +52,8 @@ func loadKnownHosts(c *config) *knownHosts {
 	name, host := c.keyName(), c.keyHost()
 	for _, file := range slices.Concat(c.fileList("userknownhostsfile"), c.fileList("globalknownhostsfile")) {
 		data, _ := os.ReadFile(file) // like ssh, pass over a missing file or a bad line
-		for i, line := range bytes.Split(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\n")) {
-			marker, patterns, key := parseKnownHost(string(line))
+		for i, line := range strings.Split(string(charset.Decode(data)), "\n") {
+			marker, patterns, key := parseKnownHost(line)
 			entry := knownKey{key, file, i + 1}
 			switch {
 			case key == nil:
