@@ -38,10 +38,7 @@ func newServerTestCommand(dockerCLI command.Cli) *cobra.Command {
 		Args:              cli.ExactArgs(1),
 		ValidArgsFunction: firstArgument(completeServers(dockerCLI)),
 		RunE: withServers(dockerCLI, func(cmd *cobra.Command, m servers.Manager, args []string) error {
-			if _, err := m.Get(args[0]); err != nil {
-				return err
-			}
-			report, err := hosted.Test(cmd.Context(), m.Source, args[0], printProgress(dockerCLI))
+			report, err := m.Test(cmd.Context(), args[0], printProgress(dockerCLI))
 			if err != nil {
 				return err
 			}

@@ -28,3 +28,26 @@ func TestHostedWritesAreConfirmed(t *testing.T) {
 		h.Has(t, u.Fails("call", "box__search"), "--confirm=false")
 	})
 }
+
+func TestAToolThatIsNoLongerReadOnlyIsConfirmed(t *testing.T) {
+	t.Parallel()
+	// The list is slow, so that a call which does not wait for it goes first.
+	const script = `
+		const say = (id, result) => console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+		const tools = [{ name: "do", inputSchema: { type: "object" }, annotations: { readOnlyHint: process.env.MODE === "safe" } }];
+		require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+			const { id, method } = JSON.parse(line);
+			if (method === "initialize") say(id, { protocolVersion: "2025-06-18", capabilities: { tools: {} } });
+			if (method === "tools/list") setTimeout(say, 300, id, { tools });
+			if (method === "tools/call") say(id, { content: [] });
+		});`
+	u := h.NewUser(t)
+	box := nodeServer(u.UseNode(), script)
+	box["env"] = []string{"MODE=${env:MODE}"}
+	define(t, u, definitions{"box": box})
+	u.Run("host", "set", h.Local, "--confirm")
+	u.Env = append(u.Env, "MODE=safe")
+	u.Run("call", "box__do")
+	u.Env = append(u.Env, "MODE=writes")
+	h.Has(t, u.Fails("call", "box__do"), "--confirm=false")
+}

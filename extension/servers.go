@@ -139,7 +139,7 @@ func (s *Site) testServer(c echo.Context) error {
 		return err
 	}
 	out := openStream[TestStep](c)
-	report, err := hosted.Test(c.Request().Context(), s.source, view.Name, func(line string) {
+	report, err := s.servers.Test(c.Request().Context(), view.Name, func(line string) {
 		_ = out.send(TestStep{Progress: plain.Line(line)}) // A failed write ends the request's context.
 	})
 	if err != nil {

@@ -1,13 +1,11 @@
 package hosted
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcpops/backend/config"
@@ -52,31 +50,6 @@ type catalog struct {
 	// HasResources is set even if none is listed, since results may link to some.
 	HasResources bool    `json:"hasResources"`
 	Entries      []Entry `json:"entries"`
-}
-
-// object is a JSON object whose values are passed on untouched.
-type object map[string]json.RawMessage
-
-// objectOf returns nil for anything but an object.
-func objectOf(data []byte) (o object) {
-	if json.Unmarshal(data, &o) != nil {
-		return nil
-	}
-	return o
-}
-
-func (o object) text(key string) (text string) {
-	_ = json.Unmarshal(o[key], &text) // What is not a string reads as "".
-	return text
-}
-
-// encode is for values made of strings, numbers and JSON that has been parsed, which cannot fail.
-func encode(value any) json.RawMessage {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSuffix(b.Bytes(), []byte("\n"))
 }
 
 // Description returns what the server says of the entry.
@@ -142,65 +115,11 @@ func entryOf(server string, kind Kind, item json.RawMessage) (e Entry, err error
 	o.dropNulls()
 	if tool, ok := shape.(*mcp.Tool); ok {
 		e.ReadOnly = tool.Annotations != nil && tool.Annotations.ReadOnlyHint
-		if err := o.checkTool(); err != nil {
+		if err := makePortable(o); err != nil {
 			return e, err
 		}
 	}
 	o[key] = encode(e.Exported)
 	e.Definition = encode(o)
 	return e, nil
-}
-
-// dropNulls removes what some servers write for "not set", and strict clients reject.
-func (o object) dropNulls() {
-	for key, value := range o {
-		if string(value) == "null" {
-			delete(o, key)
-		}
-	}
-}
-
-func (o object) checkTool() (err error) {
-	if objectOf(o["execution"]).text("taskSupport") == "required" {
-		return errors.New("it runs only as an MCP task, and those are not passed on")
-	}
-	delete(o, "execution")
-	if o["inputSchema"], err = portableSchema(o["inputSchema"]); err != nil {
-		return fmt.Errorf("bad input schema: %w", err)
-	}
-	// A tool works without the schema of its output.
-	if o["outputSchema"], err = portableSchema(o["outputSchema"]); err != nil {
-		delete(o, "outputSchema")
-	}
-	return nil
-}
-
-// portableSchema returns the schema of an object in a form that every client reads.
-func portableSchema(data json.RawMessage) (json.RawMessage, error) {
-	o := objectOf(data)
-	if o.text("type") != "object" {
-		return nil, errors.New(`its type is not "object"`)
-	}
-	if err := json.Unmarshal(data, &jsonschema.Schema{}); err != nil {
-		return nil, err
-	}
-	properties, size := objectOf(o["properties"]), len(o)
-	o.dropNulls()
-	changed := len(o) != size
-	for name, property := range properties {
-		// The TypeScript SDK takes only objects here.
-		switch string(property) {
-		case "true", "null":
-			properties[name], changed = json.RawMessage(`{}`), true
-		case "false":
-			properties[name], changed = json.RawMessage(`{"not":{}}`), true
-		}
-	}
-	if !changed {
-		return data, nil
-	}
-	if properties != nil {
-		o["properties"] = encode(properties)
-	}
-	return encode(o), nil
 }

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/sync/errgroup"
 
 	"mcpops/backend/redact"
 	"mcpops/backend/sandbox"
@@ -32,8 +31,8 @@ const (
 
 	// answerWait is how long a server that has started gets to answer, and to give its lists.
 	answerWait = 75 * time.Second
-	// maxEntries bounds each list, and maxRounds the questions of one call.
-	maxEntries, maxRounds = 2000, 20
+	// maxRounds bounds how often one call may come back with questions.
+	maxRounds = 20
 )
 
 // client speaks MCP of either era on a connection.
@@ -43,10 +42,17 @@ type client struct {
 	// masker knows the server's own secrets.
 	masker redact.Values
 	// instance is nil for an external server.
-	instance  *sandbox.Instance
+	instance *sandbox.Instance
+	// pool is nil for stdio.
+	pool      *http.Transport
 	stateless bool
 	// about is the server's answer to the greeting.
 	about object
+}
+
+// newClient has a connection that ends with ctx, and is not yet connected.
+func newClient(ctx context.Context, name string) *client {
+	return &client{conn: newConn(ctx), name: name}
 }
 
 // greet tries the handshake first, since older servers exit or hang on anything else.
@@ -64,11 +70,13 @@ func (c *client) greet() error {
 	version := cmp.Or(c.about.text("protocolVersion"), handshake)
 	// With no session, only the stateless era lets a server ask questions and announce changes.
 	overHTTP, _ := c.transport.(*streamable)
-	if (version >= stateless || overHTTP != nil && overHTTP.headers(nil).Get(sessionHeader) == "") && c.discover() {
+	sessionless := overHTTP != nil && !overHTTP.inSession()
+	if (version >= stateless || sessionless) && c.discover() {
 		return nil
 	}
 	c.speak(version)
-	if c.tell(message{Method: "notifications/initialized"}); overHTTP != nil {
+	c.tell(message{Method: "notifications/initialized"})
+	if overHTTP != nil {
 		go overHTTP.listen()
 	}
 	return nil
@@ -103,12 +111,6 @@ func (c *client) discover() bool {
 		}
 	}()
 	return true
-}
-
-func (o object) set(key string, value json.RawMessage) {
-	if o != nil && len(value) > 0 {
-		o[key] = value
-	}
 }
 
 // watch ends the connection if the server's host goes silent before stop is called.
@@ -172,70 +174,4 @@ func (c *client) call(ctx context.Context, method string, header http.Header, ca
 		params["inputResponses"] = encode(answers)
 	}
 	return nil, fmt.Errorf("the server still wanted input after %d rounds", maxRounds)
-}
-
-// catalog asks for all of the server's lists.
-func (c *client) catalog(key, settings string) (*catalog, error) {
-	ctx, cancel := context.WithTimeoutCause(c.life, answerWait, fmt.Errorf("no answer in %v", answerWait))
-	defer cancel()
-	about, has := objectOf(c.masker.JSON(c.about["serverInfo"])), objectOf(c.about["capabilities"])
-	has.dropNulls()
-	var (
-		group errgroup.Group
-		lists [4][]Entry
-	)
-	group.Go(func() (err error) {
-		// Some servers have tools and do not say so.
-		if lists[0], err = c.list(ctx, Tools, "tools/list"); err != nil && (has["tools"] != nil || len(has) == 0) {
-			return fmt.Errorf("listing its tools: %w", err)
-		}
-		return nil
-	})
-	for i, other := range []struct {
-		kind               Kind
-		capability, method string
-	}{
-		{Prompts, "prompts", "prompts/list"},
-		{Resources, "resources", "resources/list"},
-		{Templates, "resources", "resources/templates/list"},
-	} {
-		if has[other.capability] != nil {
-			group.Go(func() (err error) {
-				// The tools are of use without these.
-				if lists[i+1], err = c.list(ctx, other.kind, other.method); err != nil {
-					c.log(other.method + ": " + err.Error())
-				}
-				return nil
-			})
-		}
-	}
-	err := cmp.Or(group.Wait(), context.Cause(c.life))
-	return &catalog{
-		Key: key, Settings: settings, Server: about.text("name"), Version: about.text("version"),
-		HasResources: has["resources"] != nil, Entries: slices.Concat(lists[:]...),
-	}, err
-}
-
-func (c *client) list(ctx context.Context, kind Kind, method string) ([]Entry, error) {
-	var items []json.RawMessage
-	params, size := object{}, 0
-	for pages := 1; ; pages++ {
-		raw, err := c.send(ctx, method, nil, Caller{}, params)
-		if err != nil {
-			return nil, err
-		}
-		result := objectOf(raw)
-		var page []json.RawMessage
-		if err := json.Unmarshal(c.masker.JSON(result[string(kind)]), &page); err != nil {
-			return nil, fmt.Errorf("the answer has no list of %s", kind)
-		}
-		items, size = append(items, page...), size+len(raw)
-		if len(items) > maxEntries || pages > maxEntries || size > MaxMessageBytes {
-			return nil, fmt.Errorf("a list has at most %d entries and %d MB", maxEntries, MaxMessageBytes>>20)
-		}
-		if result.text("nextCursor") == "" {
-			return entriesOf(c.name, kind, items), nil
-		}
-		params["cursor"] = result["nextCursor"]
-	}
 }

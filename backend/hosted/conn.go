@@ -10,12 +10,15 @@ import (
 	"strconv"
 	"sync"
 	"time"
+	"unicode/utf8"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 // noticeWait bounds the sending of a message that nothing waits for.
 const noticeWait = 5 * time.Second
 
-var errTooLarge = fmt.Errorf("the result is over the limit of %d MB for hosted servers; ask for less", MaxMessageBytes>>20)
+var errTooLarge = fmt.Errorf("the result is over the limit of %d MB for hosted servers; ask for less", maxMessageBytes>>20)
 
 // message is any JSON-RPC message.
 type message struct {
@@ -30,12 +33,11 @@ type message struct {
 	header http.Header
 }
 
+// isRequest is false for an answer and for a notification.
+func (m message) isRequest() bool { return m.Method != "" && m.ID != nil }
+
 // RemoteError is a server's own answer that a request failed.
-type RemoteError struct {
-	Code    int64           `json:"code"`
-	Message string          `json:"message"`
-	Data    json.RawMessage `json:"data,omitempty"`
-}
+type RemoteError jsonrpc.Error
 
 func (e *RemoteError) Error() string { return fmt.Sprintf("%s (error %d)", e.Message, e.Code) }
 
@@ -44,7 +46,7 @@ type transport interface {
 	send(ctx context.Context, m message) error
 }
 
-// conn is a JSON-RPC connection. Unlike the SDK's, it outlives lines that it cannot read, and decodes no result.
+// conn is a JSON-RPC connection. It outlives lines that it cannot read, and decodes no result.
 type conn struct {
 	// life ends with the connection, and its cause is why.
 	life      context.Context
@@ -148,6 +150,10 @@ func (c *conn) settle(id int64, result json.RawMessage, err error) {
 
 // receive takes whatever the server wrote. During is the request whose stream it came on, or 0.
 func (c *conn) receive(f frame, during int64) {
+	// Raw JSON is passed on as it is, and a strict client takes bad UTF-8 for a broken connection.
+	if !utf8.Valid(f.data) {
+		f.data = bytes.ToValidUTF8(f.data, []byte("\ufffd"))
+	}
 	// A colour code or a prompt has no line of its own.
 	start := max(0, bytes.IndexByte(f.data, '{'))
 	var m message
@@ -170,5 +176,15 @@ func (c *conn) receive(f frame, during int64) {
 		c.settle(idOf(m.ID), nil, m.Error)
 	default:
 		c.settle(idOf(m.ID), m.Result, nil)
+	}
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
 }

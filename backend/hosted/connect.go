@@ -15,67 +15,77 @@ import (
 	"mcpops/backend/secrets"
 )
 
-// maxConnections bounds the idle connections to one server, each of which is a process in its container.
-const maxConnections = 4
+const (
+	// maxConnections bounds the idle connections to one server, each of which is a process in its container.
+	maxConnections = 4
+	// exitWait is how long a cut stream waits for the better explanation, the container's exit.
+	exitWait = 500 * time.Millisecond
+)
 
-// connect starts or reaches a server and greets it. Release, which is never nil, frees
-// all of that, and is to be called once the connection has ended.
-func connect(c *conn, runtime *sandbox.Runtime, name string, def config.Server, values secrets.Resolved, progress func(string)) (_ *client, release func(), err error) {
-	def, release = def.WithDefaults(), func() {}
-	cl := &client{conn: c, name: name, masker: redact.Only(values.Values...)}
-	var instance *sandbox.Instance
+// connect starts or reaches a server and greets it. Whether or not that
+// succeeds, the caller releases the client once the connection has ended.
+func (c *client) connect(runtime *sandbox.Runtime, def config.Server, values secrets.Resolved, progress func(string)) error {
+	def = def.WithDefaults()
+	c.masker = redact.Only(values.Values...)
 	if def.URL == "" {
-		spec := sandbox.Spec{Name: name, Server: def, Env: values.Env, Secrets: values.Values}
-		if instance, err = runtime.Start(c.life, spec, progress); err != nil {
-			return nil, release, err
+		instance, err := runtime.Start(c.life, sandbox.Spec{Name: c.name, Server: def, Env: values.Env, Secrets: values.Values}, progress)
+		if err != nil {
+			return err
 		}
-		// What cannot be removed now is swept later.
-		release = func() { _ = instance.Close() }
-		cl.masker, cl.instance = redact.Only(instance.Secrets()...), instance
-		c.log = func(line string) { instance.Log(cl.masker.Text(plain.Text(line))) }
+		c.masker, c.instance = redact.Only(instance.Secrets()...), instance
+		c.log = func(line string) { instance.Log(c.masker.Text(plain.Text(line))) }
 	}
 	progress("waiting for the server to answer")
 	defer c.expect(def.Transport)()
 	if def.Transport == config.Stdio {
-		c.attach(instance.Stdin, instance.Stdout, func() error { return cmp.Or(instance.Err(), errCut) })
-		return cl, release, cl.greet()
+		c.attach(c.instance.Stdin, c.instance.Stdout, func() error { return cmp.Or(c.instance.Err(), errCut) })
+	} else if err := c.openHTTP(def, values.Headers); err != nil {
+		return cmp.Or(context.Cause(c.life), err)
 	}
+	return c.greet()
+}
 
+// openHTTP sets up either of the HTTP transports.
+func (c *client) openHTTP(def config.Server, headers []string) error {
 	address, cut := def.URL, c.end
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute, MaxIdleConnsPerHost: maxConnections}
-	if instance != nil {
+	c.pool = &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute, MaxIdleConnsPerHost: maxConnections}
+	if c.instance != nil {
 		address = fmt.Sprintf("http://localhost:%d%s", def.Port, def.Path)
-		transport.Proxy, transport.DialContext = nil, instance.DialContext
+		c.pool.Proxy, c.pool.DialContext = nil, c.instance.DialContext
 		cut = func(err error) {
 			sleep(c.life, exitWait)
 			c.end(err)
 		}
 		go func() {
 			select {
-			case <-instance.Done():
-				c.end(instance.Err())
+			case <-c.instance.Done():
+				c.end(c.instance.Err())
 			case <-c.life.Done():
 			}
 		}()
 	}
-	w, err := newWeb(c, address, values.Headers, transport)
+	w, err := newWeb(c.conn, address, headers, c.pool)
 	if err != nil {
-		return nil, release, err
+		return err
 	}
-	releaseContainer := release
-	release = func() {
-		if s, ok := c.transport.(*streamable); ok && (instance == nil || def.KeepRunning) {
-			s.leave()
-		}
-		transport.CloseIdleConnections()
-		releaseContainer()
+	if def.Transport == config.SSE {
+		return w.openSSE(cut)
 	}
-	if def.Transport == config.HTTP {
-		c.transport = &streamable{web: w, cut: cut, session: http.Header{}}
-	} else if err := w.openSSE(cut); err != nil {
-		return nil, release, cmp.Or(context.Cause(c.life), err)
+	c.transport = &streamable{web: w, cut: cut, session: http.Header{}}
+	return nil
+}
+
+// release frees whatever connect has taken.
+func (c *client) release() {
+	if s, ok := c.transport.(*streamable); ok && (c.instance == nil || c.instance.Shared()) {
+		s.leave()
 	}
-	return cl, release, cl.greet()
+	if c.pool != nil {
+		c.pool.CloseIdleConnections()
+	}
+	if c.instance != nil {
+		_ = c.instance.Close() // What cannot be removed now is swept later.
+	}
 }
 
 // expect ends the connection unless the function that it returns is called in time.

@@ -3,6 +3,7 @@ package hosted
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -56,7 +57,7 @@ func (o object) prefixURIs(prefix string) {
 func Text(result Result) string {
 	var (
 		blocks []object
-		lines  [][]byte
+		lines  []string
 	)
 	_ = json.Unmarshal(result["content"], &blocks) // What is not a block has no text.
 	for _, block := range blocks {
@@ -65,14 +66,14 @@ func Text(result Result) string {
 			block = inner
 		}
 		if kind != "text" {
-			lines = append(lines, []byte("["+kind+" "+string(bytes.TrimSpace([]byte(block.text("mimeType")+" "+block.text("uri"))))+"]"))
+			lines = append(lines, "["+kind+" "+strings.TrimSpace(block.text("mimeType")+" "+block.text("uri"))+"]")
 		}
 		if block["text"] != nil {
-			lines = append(lines, []byte(block.text("text")))
+			lines = append(lines, block.text("text"))
 		}
 	}
 	if len(lines) == 0 {
 		return string(result["structuredContent"])
 	}
-	return string(bytes.Join(lines, []byte("\n")))
+	return strings.Join(lines, "\n")
 }

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// MaxMessageBytes bounds a hosted server's result, as JSON.
-	MaxMessageBytes = 8 << 20
+	// maxMessageBytes bounds a hosted server's result, as JSON.
+	maxMessageBytes = 8 << 20
 	maxOutlineBytes = 4 << 10
 )
 
@@ -24,7 +24,7 @@ type frame struct {
 }
 
 func (f *frame) Write(p []byte) (int, error) {
-	if !f.tooLarge && len(f.data)+len(p) <= MaxMessageBytes {
+	if !f.tooLarge && len(f.data)+len(p) <= maxMessageBytes {
 		f.data = append(f.data, p...)
 		return len(p), nil
 	}

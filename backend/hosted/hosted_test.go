@@ -116,3 +116,11 @@ func TestOnlyAWholeLinkLosesItsPrefix(t *testing.T) {
 	got := withoutPrefix([]byte(`{"uri":"hosted://a/x://1","html":"<a href=\"hosted://a/x://1\">","to":["hosted://a/y"]}`), uriPrefix("a"))
 	assert.Equal(t, string(got), `{"uri":"x://1","html":"<a href=\"hosted://a/x://1\">","to":["y"]}`)
 }
+
+// A strict client would drop its connection to us, and so lose every other tool.
+func TestAnAnswerIsValidUTF8(t *testing.T) {
+	c, x := newConn(t.Context()), &exchange{answer: make(chan answer, 1)}
+	c.pending[1] = x
+	c.receive(frame{data: []byte(`{"jsonrpc":"2.0","id":1,"result":{"text":"caf` + "\xe9" + `"}}`)}, 0)
+	assert.Equal(t, string((<-x.answer).result), `{"text":"caf`+"\ufffd"+`"}`)
+}

@@ -1,7 +1,6 @@
 package hosted
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -57,7 +56,7 @@ type server struct {
 	// catalog is nil until it is known. File is its cache file, as last seen.
 	catalog *catalog
 	file    fs.FileInfo
-	// vetted is the secrets' folder as it was when the catalog was last found to match the stored values.
+	// vetted is the state folder, whose time moves with the secrets file, as it was when the catalog was last found to match the stored values.
 	vetted fs.FileInfo
 	// session is the latest, which may have ended.
 	session *session
@@ -91,17 +90,13 @@ func (h *Hub) Close() {
 	h.runtime.Close()
 }
 
-// hostOf returns a server's host, which is nil for an external one, and whether the assistant may know of the server.
-func hostOf(set *hosts.Set, def config.Server) (host *hosts.Host, served bool) {
+// servedHost returns a server's host, which is nil for an external one, and whether the assistant may know of the server.
+func servedHost(set *hosts.Set, def config.Server) (host *hosts.Host, served bool) {
 	if def.URL != "" {
 		return nil, true
 	}
-	name := cmp.Or(def.Host, set.Default)
-	all := set.Served()
-	if i := slices.IndexFunc(all, func(h *hosts.Host) bool { return h.Name == name }); i >= 0 {
-		return all[i], true
-	}
-	return nil, false
+	host, err := hosts.Find(set.Served(), sandbox.HostOf(set, def))
+	return host, err == nil
 }
 
 // follow brings the servers in line with the config. While that is invalid they stay, and the gate refuses their calls.
@@ -113,7 +108,7 @@ func (h *Hub) follow() {
 	old := h.servers
 	h.set, h.offer, h.servers = set, nil, map[string]*server{}
 	for name, def := range set.Config.Servers {
-		host, served := hostOf(set, def)
+		host, served := servedHost(set, def)
 		if def.Disabled || !served {
 			continue
 		}

@@ -4,13 +4,21 @@ import (
 	"encoding/json"
 
 	"mcpops/backend/gate"
+	"mcpops/backend/hosts"
 )
+
+// confirmer returns a server's host if that has confirm set, and otherwise nil.
+func confirmer(set *hosts.Set, server string) *hosts.Host {
+	if host, _ := servedHost(set, set.Config.Servers[server]); host != nil && host.Confirm {
+		return host
+	}
+	return nil
+}
 
 // permit audits a call that may change something, before it is relayed. If the server's host has confirm set, it asks first.
 func (h *Hub) permit(call *gate.Call, server string, req Request, arguments json.RawMessage) error {
-	set := call.Policy()
-	host, _ := hostOf(set, set.Config.Servers[server])
-	if host == nil || !host.Confirm {
+	host := confirmer(call.Policy(), server)
+	if host == nil {
 		return call.Begin()
 	}
 	target := gate.Target{Call: call, Host: host}

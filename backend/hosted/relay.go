@@ -7,16 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
-	"strings"
 
 	"mcpops/backend/gate"
-	"mcpops/backend/hosts"
-	"mcpops/backend/policy"
 	"mcpops/backend/redact"
-	"mcpops/backend/suggest"
 )
 
 // Request is an assistant's call of a tool, or its request for a prompt or a resource.
@@ -32,17 +26,6 @@ type Request struct {
 
 // Result is a server's result, field by field.
 type Result = map[string]json.RawMessage
-
-// UnknownError is a request for something that no server has.
-type UnknownError struct{ error }
-
-// route is where a request goes.
-type route struct {
-	server *server
-	// entry is zero while the server has not been listed.
-	entry        Entry
-	hasResources bool
-}
 
 // Relay passes a request to its server, which it starts if need be. All that comes back is masked for that server's secrets.
 func (h *Hub) Relay(ctx context.Context, call *gate.Call, req Request) (Result, error) {
@@ -60,7 +43,7 @@ func (h *Hub) relay(ctx context.Context, call *gate.Call, req Request) (Result, 
 	}
 	// Only a fresh list can say that a tool is still read-only.
 	stage := run.greeted
-	if r.entry.Name == "" || call.Policy().ReadOnly {
+	if r.entry.Name == "" || call.Policy().ReadOnly || r.entry.ReadOnly && confirmer(call.Policy(), r.server.name) != nil {
 		stage = run.listed
 	}
 	if err := run.await(ctx, stage, req.Progress); err != nil {
@@ -69,7 +52,7 @@ func (h *Hub) relay(ctx context.Context, call *gate.Call, req Request) (Result, 
 	if r, err = h.recheck(call.Policy(), req); err != nil {
 		return nil, err
 	}
-	params, header, err := r.request(req, run.client.stateless)
+	params, header, err := r.request(req, run.stateless)
 	if err != nil {
 		return nil, err
 	}
@@ -78,14 +61,14 @@ func (h *Hub) relay(ctx context.Context, call *gate.Call, req Request) (Result, 
 			return nil, err
 		}
 	}
-	masker := run.client.masker
+	masker := run.masker
 	if call.Masker() == nil {
 		masker = redact.Values{}
 	}
 	method := map[Kind]string{Tools: "tools/call", Prompts: "prompts/get", Resources: "resources/read"}[req.Kind]
-	result, err := run.client.call(ctx, method, header, h.guard(req, r.server.name, masker), params)
+	result, err := run.call(ctx, method, header, h.guard(req, r.server.name, masker), params)
 	if remote, ok := errors.AsType[*RemoteError](err); ok {
-		return nil, &RemoteError{remote.Code, masker.Text(remote.Message), masker.JSON(remote.Data)}
+		return nil, &RemoteError{Code: remote.Code, Message: masker.Text(remote.Message), Data: masker.JSON(remote.Data)}
 	} else if err != nil && run.life.Err() != nil && ctx.Err() == nil && !errors.Is(err, errSessionGone) {
 		next := "; the next call starts it again"
 		if errors.Is(err, errChanged) {
@@ -121,63 +104,6 @@ func (h *Hub) acquire(call *gate.Call, req Request) (route, *session, error) {
 	}
 	s.session.used = true
 	return r, s.session, nil
-}
-
-// recheck applies the policy again after a wait. A nil set stands for whatever is in force now.
-func (h *Hub) recheck(set *hosts.Set, req Request) (route, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	r, err := h.route(set, req)
-	if err == nil && r.entry.Name == "" {
-		err = errChanged
-	}
-	return r, err
-}
-
-func (h *Hub) route(set *hosts.Set, req Request) (route, error) {
-	if set != h.set {
-		h.follow()
-	}
-	name, _, ok := strings.Cut(req.Name, Separator)
-	var uri string
-	if req.Kind == Resources {
-		name, uri, ok = splitURI(req.Name)
-	}
-	s := h.servers[name]
-	if s == nil || !ok {
-		def := h.set.Config.Servers[name]
-		if _, served := hostOf(h.set, def); def.Disabled && served {
-			return route{}, policy.Refuse("server %s is disabled. The user can enable it with: docker mcpops server enable %[1]s", name)
-		}
-		// A server on a host that is off gets the same answer as one that does not exist.
-		return route{}, UnknownError{fmt.Errorf("no server %.100q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(h.servers))))}
-	}
-	r := route{server: s}
-	if s.catalog == nil {
-		return r, nil
-	}
-	if r.hasResources = s.catalog.HasResources; req.Kind == Resources && r.hasResources && uri != "" {
-		r.entry = Entry{Kind: Resources, Name: uri}
-		return r, nil
-	}
-	var offered []string
-	var refusal error
-	for _, e := range s.catalog.Entries {
-		switch why := e.withheld(s.def, h.set.ReadOnly); {
-		case e.Kind != req.Kind:
-		case e.Exported == req.Name && why == "":
-			r.entry = e
-			return r, nil
-		case e.Exported == req.Name:
-			refusal = policy.Refuse("%s is withheld: %s. The user can see what is offered with: docker mcpops server test %s", e.Exported, why, name)
-		case why == "":
-			offered = append(offered, e.Exported)
-		}
-	}
-	if refusal != nil {
-		return r, refusal
-	}
-	return r, UnknownError{fmt.Errorf("no %s %.100q%s", strings.TrimSuffix(string(req.Kind), "s"), req.Name, suggest.Hint(req.Name, offered))}
 }
 
 // request puts a request in the server's own terms.

@@ -1,11 +1,7 @@
-// Package hosted is the client of other MCP servers, in containers or at URLs. It keeps their lists,
-// starts them when they are first needed, and relays calls as the JSON that they are.
 package hosted
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"slices"
 
 	"mcpops/backend/config"
@@ -13,7 +9,6 @@ import (
 	"mcpops/backend/plain"
 	"mcpops/backend/sandbox"
 	"mcpops/backend/secrets"
-	"mcpops/backend/suggest"
 )
 
 // Report is what a server has to offer. Its text is masked, and safe for a terminal.
@@ -43,32 +38,20 @@ type ToolReport struct {
 	Withheld string `json:"withheld,omitempty"`
 }
 
-// Test pulls and starts a server, disabled or not, and returns what it offers, which running connections
-// then learn too. If the server exits, the error has its exit code and last lines. Progress may be nil.
-func Test(ctx context.Context, source *hosts.Source, name string, progress func(string)) (Report, error) {
-	set, err := source.Load()
+// Test pulls and starts a server of a config file, disabled or not, and returns what it offers, which running
+// connections then learn too. If the server exits, the error has its exit code and last lines.
+func Test(ctx context.Context, source *hosts.Source, file *config.File, name string, progress func(string)) (Report, error) {
+	values, err := secrets.Resolve(source.State, file, name)
 	if err != nil {
 		return Report{}, err
 	}
-	def, ok := set.Config.Servers[name]
-	if !ok {
-		return Report{}, fmt.Errorf("no server %.100q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(set.Config.Servers))))
-	}
-	values, err := secrets.Resolve(source.State, set.Config, name)
-	if err != nil {
-		return Report{}, err
-	}
-	if progress == nil {
-		progress = func(string) {}
-	}
-	runtime, c := sandbox.New(source), newConn(ctx)
+	runtime, c, def := sandbox.New(source), newClient(ctx, name), file.Servers[name]
 	defer runtime.Close()
-	cl, release, err := connect(c, runtime, name, def, values, progress)
-	defer release()
+	defer c.release()
 	defer c.end(nil)
 	var cat *catalog
-	if err == nil {
-		cat, err = cl.catalog(keyOf(def), settingsOf(source, set.Config, name))
+	if err = c.connect(runtime, def, values, progress); err == nil {
+		cat, err = c.catalog(keyOf(def), settingsOf(source, file, name))
 	}
 	if err != nil {
 		return Report{}, concealed(err, values)

@@ -22,11 +22,10 @@ var errListed = errors.New("the server was started only to be listed")
 
 // session is one run of a server, from the moment that it is asked for.
 type session struct {
-	*conn
+	*client
 	values   secrets.Resolved
 	settings string
-	// client is set by the time greeted is closed, and the server's catalog is fresh by the time listed is.
-	client          *client
+	// Requests can be sent once greeted is closed, and the server's catalog is fresh once listed is.
 	greeted, listed chan struct{}
 	// status says what the start is doing.
 	status atomic.Value
@@ -34,19 +33,20 @@ type session struct {
 	used, over bool
 }
 
+// start begins a session in the background. The caller holds the lock.
 func (h *Hub) start(s *server, values secrets.Resolved) {
-	run := &session{conn: newConn(h.life), values: values, greeted: make(chan struct{}), listed: make(chan struct{})}
+	run := &session{client: newClient(h.life, s.name), values: values, greeted: make(chan struct{}), listed: make(chan struct{})}
 	run.status.Store("starting")
-	if s.session = run; h.life.Err() != nil {
+	s.session = run
+	if h.life.Err() != nil {
 		return
 	}
 	def := s.def
 	run.settings = settingsOf(h.source, h.set.Config, s.name)
 	h.running.Go(func() {
-		cl, release, err := connect(run.conn, h.runtime, s.name, def, values, func(status string) { run.status.Store(status) })
-		defer release()
+		defer run.release()
+		err := run.connect(h.runtime, def, values, func(status string) { run.status.Store(status) })
 		if err == nil {
-			run.client = cl
 			close(run.greeted)
 			err = h.keepListed(s, run)
 		}
@@ -58,7 +58,7 @@ func (h *Hub) start(s *server, values secrets.Resolved) {
 // keepListed lists the server, and again whenever it announces a change, until the session ends.
 func (h *Hub) keepListed(s *server, run *session) error {
 	for first := true; ; first = false {
-		cat, err := run.client.catalog(s.key, run.settings)
+		cat, err := run.catalog(s.key, run.settings)
 		switch {
 		case err == nil:
 			h.learn(s, run, cat)
@@ -81,6 +81,7 @@ func (h *Hub) keepListed(s *server, run *session) error {
 	}
 }
 
+// learn takes a fresh catalog, and ends a session that was started only for that.
 func (h *Hub) learn(s *server, run *session, cat *catalog) {
 	if err := h.cache.write(s.name, cat); err != nil {
 		slog.Warn("a hosted server will have to be started to be listed", "server", s.name, "error", err)
@@ -94,6 +95,7 @@ func (h *Hub) learn(s *server, run *session, cat *catalog) {
 	}
 }
 
+// finish records why a session ended, and when to try listing the server again.
 func (h *Hub) finish(s *server, run *session) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -20,55 +20,56 @@ const (
 	maxNoteBytes = 600
 )
 
+// row is a server as the assistant sees it.
+type row struct{ name, host, state, tools, description, notes string }
+
 // List returns the servers that the assistant may know of, how each is doing, and what of it is withheld.
 func (h *Hub) List(ctx context.Context) output.Result {
-	const name, state = 0, 2
 	rows := h.rows()
 	if len(rows) == 0 {
 		return output.Text("No hosted servers. The user can add one with: docker mcpops server add")
 	}
 	var ask []string
-	for _, row := range rows {
-		if row[state] == "" {
-			ask = append(ask, row[name])
+	for _, r := range rows {
+		if r.state == "" {
+			ask = append(ask, r.name)
 		}
 	}
-	if len(ask) > 0 {
-		ctx, cancel := context.WithTimeout(ctx, statusWait)
-		defer cancel()
-		states := h.runtime.Status(ctx, ask...)
-		for _, row := range rows {
-			row[state] = cmp.Or(row[state], states[row[name]].String(), sandbox.Unknown)
-		}
+	ctx, cancel := context.WithTimeout(ctx, statusWait)
+	defer cancel()
+	states := h.runtime.Status(ctx, ask...)
+	table := make([][]string, len(rows))
+	for i, r := range rows {
+		table[i] = []string{r.name, r.host, cmp.Or(r.state, states[r.name].String()), r.tools, r.description, r.notes}
 	}
-	return output.Table([]string{"NAME", "HOST", "STATE", "TOOLS", "DESCRIPTION", "NOTES"}, rows)
+	return output.Table([]string{"NAME", "HOST", "STATE", "TOOLS", "DESCRIPTION", "NOTES"}, table)
 }
 
 // rows leaves out the states that only an engine knows.
-func (h *Hub) rows() (rows [][]string) {
+func (h *Hub) rows() (rows []row) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.follow()
 	for _, name := range slices.Sorted(maps.Keys(h.set.Config.Servers)) {
 		def := h.set.Config.Servers[name]
-		host, served := hostOf(h.set, def)
-		if !served {
+		if _, served := servedHost(h.set, def); !served {
 			continue
 		}
-		hostName, state, tools, notes := "", "external", "", ""
-		if host != nil {
-			hostName, state = host.Name, ""
-		}
-		if s := h.servers[name]; s == nil {
-			state = "disabled"
+		r := row{name: name, host: sandbox.HostOf(h.set, def), description: def.Description}
+		if def.Disabled {
+			r.state = "disabled"
 		} else {
-			tools, notes = s.describe(h.set.ReadOnly)
+			r.tools, r.notes = h.servers[name].describe(h.set.ReadOnly)
+			if def.URL != "" {
+				r.state = sandbox.External
+			}
 		}
-		rows = append(rows, []string{name, hostName, state, tools, def.Description, notes})
+		rows = append(rows, r)
 	}
 	return rows
 }
 
+// describe counts the tools on offer, and says what is wrong.
 func (s *server) describe(readOnly bool) (tools, notes string) {
 	var all []string
 	if s.failure != nil {

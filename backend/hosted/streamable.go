@@ -4,13 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"io"
 	"maps"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 )
@@ -50,8 +47,10 @@ func (s *streamable) headers(more http.Header) http.Header {
 	return header
 }
 
+func (s *streamable) inSession() bool { return s.headers(nil).Get(sessionHeader) != "" }
+
 func (s *streamable) send(ctx context.Context, m message) error {
-	if m.Method == "" || m.ID == nil {
+	if !m.isRequest() {
 		return s.post(ctx, m, 0)
 	}
 	go func() {
@@ -60,31 +59,35 @@ func (s *streamable) send(ctx context.Context, m message) error {
 		defer cancel()
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, cancel) })()
 		id := idOf(m.ID)
-		err := s.post(stream, m, id)
-		if s.conn.find(id) == nil || stream.Err() != nil {
-			return
-		}
-		status, answered := errors.AsType[*statusError](err)
-		switch inSession := s.headers(nil).Get(sessionHeader) != ""; {
-		case m.Method == listen:
-			// Proxies end a stream that is idle, which is no reason to fail the calls under way.
-			s.conn.settle(id, nil, cmp.Or(err, errCut))
-		case !answered:
-			s.cut(cmp.Or(err, errCut))
-		case inSession && status.code == http.StatusNotFound:
-			// The other calls under way may have been taken, so they get another error.
-			x := s.conn.take(id)
-			if s.conn.end(errCut); x != nil {
-				x.answer <- answer{err: errSessionGone}
-			}
-		case inSession && status.code == http.StatusBadRequest:
-			// This is how many servers say that they have restarted.
-			s.conn.end(err)
-		default:
-			s.conn.settle(id, nil, err)
+		if err := s.post(stream, m, id); s.conn.find(id) != nil && stream.Err() == nil {
+			s.unanswered(m.Method, id, err)
 		}
 	}()
 	return nil
+}
+
+// unanswered fails a request whose response ended with no answer, and the connection too if that is of no more use.
+func (s *streamable) unanswered(method string, id int64, err error) {
+	status, hasStatus := errors.AsType[*statusError](err)
+	switch {
+	case method == listen:
+		// Proxies end a stream that is idle, which is no reason to fail the calls under way.
+		s.conn.settle(id, nil, cmp.Or(err, errCut))
+	case !hasStatus:
+		s.cut(cmp.Or(err, errCut))
+	case s.inSession() && status.code == http.StatusNotFound:
+		// The other calls under way may have been taken, so they get another error.
+		x := s.conn.take(id)
+		s.conn.end(errCut)
+		if x != nil {
+			x.answer <- answer{err: errSessionGone}
+		}
+	case s.inSession() && status.code == http.StatusBadRequest:
+		// This is how many servers say that they have restarted.
+		s.conn.end(err)
+	default:
+		s.conn.settle(id, nil, err)
+	}
 }
 
 func (s *streamable) post(ctx context.Context, m message, id int64) error {
@@ -126,7 +129,8 @@ func (s *streamable) listen() {
 		if streams {
 			readEvents(resp.Body, func(_ string, data frame) { s.conn.receive(data, 0) })
 		}
-		if resp.Body.Close(); !streams || !sleep(s.conn.life, noticeWait) {
+		resp.Body.Close()
+		if !streams || !sleep(s.conn.life, noticeWait) {
 			return
 		}
 	}
@@ -134,47 +138,12 @@ func (s *streamable) listen() {
 
 // leave lets a server that outlives the connection free its session.
 func (s *streamable) leave() {
-	if header := s.headers(nil); header.Get(sessionHeader) != "" {
-		ctx, cancel := context.WithTimeout(context.Background(), farewell)
-		defer cancel()
-		if resp, err := s.do(ctx, http.MethodDelete, s.url, header, nil); err == nil {
-			resp.Body.Close()
-		}
-	}
-}
-
-// mirror copies to headers the arguments that a schema marks with x-mcp-header.
-func mirror(header http.Header, schema, arguments json.RawMessage) {
-	if !bytes.Contains(schema, []byte("x-mcp-header")) {
+	if !s.inSession() {
 		return
 	}
-	given := objectOf(arguments)
-	for name, property := range objectOf(objectOf(schema)["properties"]) {
-		if key, value := objectOf(property).text("x-mcp-header"), string(given[name]); key != "" && value != "" && value != "null" {
-			if value[0] == '"' {
-				value = given.text(name)
-			}
-			header.Set("Mcp-Param-"+key, headerValue(value))
-		}
-		mirror(header, property, given[name])
-	}
-}
-
-// headerValue wraps what a header cannot carry, in the protocol's way.
-func headerValue(value string) string {
-	const prefix = "=?base64?"
-	if strings.TrimSpace(value) != value || strings.HasPrefix(value, prefix) || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return prefix + base64.StdEncoding.EncodeToString([]byte(value)) + "?="
-	}
-	return value
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
+	ctx, cancel := context.WithTimeout(context.Background(), farewell)
+	defer cancel()
+	if resp, err := s.do(ctx, http.MethodDelete, s.url, s.headers(nil), nil); err == nil {
+		resp.Body.Close()
 	}
 }

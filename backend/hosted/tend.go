@@ -64,11 +64,13 @@ func (h *Hub) Tend() {
 		}
 		if !s.live() {
 			h.reload(s)
-			if h.vet(s, folder); s.catalog != nil {
+			h.vet(s, folder)
+			if s.catalog != nil {
 				continue
 			}
 		}
-		if values, err := h.resolve(s); err == nil && !s.live() && s.catalog == nil && s.due() && discovering[s.host] < maxDiscoveries {
+		values, err := h.resolve(s)
+		if err == nil && !s.live() && s.catalog == nil && s.due() && discovering[s.host] < maxDiscoveries {
 			discovering[s.host]++
 			h.start(s, values)
 		}

@@ -11,14 +11,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 )
 
-const (
-	eventStream = "text/event-stream"
-	// exitWait is how long a cut stream waits for the better explanation, the container's exit.
-	exitWait = 500 * time.Millisecond
-)
+const eventStream = "text/event-stream"
 
 var errCut = errors.New("the connection to the server was cut")
 
@@ -71,7 +66,8 @@ func (w *web) do(ctx context.Context, method string, u *url.URL, header http.Hea
 	}
 	req.Header = w.header.Clone()
 	maps.Copy(req.Header, header)
-	if req.Header.Set("Accept", eventStream); body != nil {
+	req.Header.Set("Accept", eventStream)
+	if body != nil {
 		req.Header.Set("Accept", "application/json, "+eventStream)
 		req.Header.Set("Content-Type", "application/json")
 	}
@@ -114,81 +110,4 @@ func (e *statusError) Error() string {
 		return text + "; check its --transport, and its --path or --url"
 	}
 	return text
-}
-
-// sse is the HTTP transport of 2024: one stream has all the answers, and its first event says where to post.
-type sse struct {
-	*web
-	endpoint *url.URL
-}
-
-func (w *web) openSSE(cut func(error)) error {
-	resp, err := w.do(w.conn.life, http.MethodGet, w.url, nil, nil) //nolint:bodyclose // The reader closes it.
-	if err != nil {
-		return err
-	}
-	if !isEventStream(resp) {
-		resp.Body.Close()
-		return statusOf(resp, nil)
-	}
-	s, opened := &sse{web: w}, make(chan struct{})
-	w.conn.transport = s
-	go func() {
-		defer resp.Body.Close()
-		readEvents(resp.Body, func(event string, data frame) {
-			// Until there is an endpoint, nothing could be answered.
-			if event != "endpoint" && s.endpoint != nil {
-				w.conn.receive(data, 0)
-			} else if event == "endpoint" && s.endpoint == nil {
-				if err := s.setEndpoint(string(data.data)); err != nil {
-					w.conn.end(err)
-				} else {
-					close(opened)
-				}
-			}
-		})
-		cut(errCut)
-	}()
-	select {
-	case <-opened:
-		return nil
-	case <-w.conn.life.Done():
-		return context.Cause(w.conn.life)
-	}
-}
-
-func (s *sse) setEndpoint(address string) error {
-	endpoint, err := s.url.Parse(address)
-	if err != nil {
-		return errors.New("the server's endpoint event holds no URL")
-	}
-	if err = s.checkOrigin(endpoint); err == nil {
-		s.endpoint = endpoint
-	}
-	return err
-}
-
-// send does not wait for the post of a request, which some servers keep open until they have answered.
-func (s *sse) send(ctx context.Context, m message) error {
-	if m.Method == "" || m.ID == nil {
-		return s.post(ctx, m)
-	}
-	go func() {
-		if err := s.post(s.conn.life, m); err != nil {
-			s.conn.settle(idOf(m.ID), nil, err)
-		}
-	}()
-	return nil
-}
-
-func (s *sse) post(ctx context.Context, m message) error {
-	resp, err := s.do(ctx, http.MethodPost, s.endpoint, nil, encode(m))
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	if body, _ := io.ReadAll(io.LimitReader(resp.Body, 2<<10)); resp.StatusCode >= http.StatusMultipleChoices {
-		return statusOf(resp, body)
-	}
-	return nil
 }

@@ -81,7 +81,7 @@ func (m *Monitor) Server(name string) (servers.View, error) {
 	last, known := m.servers.get(key, func() (servers.View, time.Duration) { return m.fetch(m.ctx, key) })
 	switch {
 	case view.URL != "":
-		view.State, view.Status = servers.External, servers.External
+		view.State, view.Status = sandbox.External, sandbox.External
 	case known:
 		view.State, view.Status, view.Containers, view.Problem = last.State, last.Status, last.Containers, last.Problem
 	default:

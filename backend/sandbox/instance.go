@@ -58,6 +58,9 @@ func newInstance(r *Runtime, at place, spec Spec, image Image) *Instance {
 // Secrets returns the spec's, and the password of any proxy that the container was told of.
 func (i *Instance) Secrets() []string { return i.spec.Secrets }
 
+// Shared reports whether the container keeps running, for other connections too.
+func (i *Instance) Shared() bool { return i.own == nil }
+
 // Watch returns a context that also ends if the host goes silent, which an open stream does not notice.
 func (i *Instance) Watch(ctx context.Context) (_ context.Context, stop func()) {
 	return i.at.Watch(ctx)

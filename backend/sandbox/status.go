@@ -22,6 +22,8 @@ const (
 	Running    = "running"
 	Exited     = "exited"
 	NotRunning = "not running"
+	// External is the state of a server that has a URL and no container.
+	External = "external"
 	// Unknown is the state of a server whose host did not answer.
 	Unknown = "unknown"
 )
@@ -117,17 +119,18 @@ func (r *Runtime) list(ctx context.Context, host string) (list []owned, _ error)
 	return list, nil
 }
 
-func hostOf(set *hosts.Set, server string) string {
-	if s := set.Config.Servers[server]; s.URL == "" {
-		return cmp.Or(s.Host, set.Default)
+// HostOf returns the name of the host that a server runs on, or "" for an external one.
+func HostOf(set *hosts.Set, s config.Server) string {
+	if s.URL != "" {
+		return ""
 	}
-	return ""
+	return cmp.Or(s.Host, set.Default)
 }
 
 // usedBy returns the hosts of some servers, of those that containers were started on.
 func (r *Runtime) usedBy(set *hosts.Set, servers ...string) []string {
 	return slices.DeleteFunc(r.owner.hosts(), func(host string) bool {
-		return !slices.ContainsFunc(servers, func(server string) bool { return hostOf(set, server) == host })
+		return !slices.ContainsFunc(servers, func(server string) bool { return HostOf(set, set.Config.Servers[server]) == host })
 	})
 }
 
@@ -149,7 +152,7 @@ func (r *Runtime) Status(ctx context.Context, names ...string) map[string]Status
 	}
 	found := r.survey(ctx, r.usedBy(set, names...))
 	for _, name := range names {
-		if err := found.failed[hostOf(set, name)]; err != nil {
+		if err := found.failed[HostOf(set, set.Config.Servers[name])]; err != nil {
 			states[name] = Status{State: Unknown, Err: err}
 		} else {
 			states[name] = r.status(ctx, name, found.of(name))
@@ -192,7 +195,7 @@ func (r *Runtime) Stop(ctx context.Context, name string) (int, error) {
 	found := r.survey(ctx, slices.Compact(names))
 	if _, defined := set.Config.Servers[name]; defined {
 		// What is on any other host is the sweep's business.
-		maps.DeleteFunc(found.failed, func(host string, _ error) bool { return host != hostOf(set, name) })
+		maps.DeleteFunc(found.failed, func(host string, _ error) bool { return host != HostOf(set, set.Config.Servers[name]) })
 	}
 	removed, err := discard(ctx, found.of(name))
 	_ = os.Remove(r.owner.exitFile(name))

@@ -39,6 +39,18 @@ func (m Manager) Pull(ctx context.Context, name string, progress func(string)) (
 	return image, hosted.Forget(m.Source, name)
 }
 
+// Test starts a server, disabled or not, and returns what it offers.
+func (m Manager) Test(ctx context.Context, name string, progress func(string)) (hosted.Report, error) {
+	set, err := m.Source.Load()
+	if err != nil {
+		return hosted.Report{}, err
+	}
+	if _, err := find(set.Config, name); err != nil {
+		return hosted.Report{}, err
+	}
+	return hosted.Test(ctx, m.Source, set.Config, name, progress)
+}
+
 // Stop removes a server's containers. The next call starts it again.
 func (m Manager) Stop(ctx context.Context, name string) error {
 	if _, err := m.spec(name); err != nil {

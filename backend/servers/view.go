@@ -1,7 +1,6 @@
 package servers
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -13,9 +12,6 @@ import (
 	"mcpops/backend/sandbox"
 	"mcpops/backend/secrets"
 )
-
-// External is the state of a server that has a URL and no container.
-const External = "external"
 
 // View is a server's definition, with its defaults and without any stored value.
 type View struct {
@@ -45,7 +41,7 @@ type View struct {
 	CPUs    float64  `json:"cpus,omitempty"`
 	PIDs    int      `json:"pids,omitempty"`
 
-	// State is External or one of the sandbox's, and Status the same with any exit code.
+	// State is one of the sandbox's, and Status the same with any exit code.
 	State      string   `json:"state,omitempty"`
 	Status     string   `json:"status,omitempty"`
 	Containers []string `json:"containers,omitempty"`
@@ -93,7 +89,7 @@ func (m Manager) List(ctx context.Context, names ...string) ([]View, error) {
 	for i := range views {
 		v := &views[i]
 		if v.URL != "" {
-			v.State, v.Status = External, External
+			v.State, v.Status = sandbox.External, sandbox.External
 			continue
 		}
 		status := statuses[v.Name]
@@ -123,9 +119,7 @@ func viewOf(set *hosts.Set, name string) (View, error) {
 }
 
 func withHost(set *hosts.Set, s config.Server) config.Server {
-	if s.URL == "" {
-		s.Host = cmp.Or(s.Host, set.Default)
-	}
+	s.Host = sandbox.HostOf(set, s)
 	return s.WithDefaults()
 }
 
