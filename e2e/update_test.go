@@ -233,6 +233,8 @@ func TestUpdateRefuses(t *testing.T) {
 	create := func(name, flags string) string { return s.container("create", name, flags+" "+v1) }
 	vpn, data, db, privileged := create("vpn", ""), create("data", "-v /data"), create("db", ""), create("privileged", "--privileged")
 	create("client", fmt.Sprintf("--network container:%s --volumes-from %s", vpn, s.inspect(data).ID))
+	traced := create("traced", "")
+	create("tracer", "--pid container:"+traced)
 	linker := create("linker", "--link "+db+":sql")
 	assistant := s.Serve()
 	for name, why := range map[string]string{
@@ -242,8 +244,10 @@ func TestUpdateRefuses(t *testing.T) {
 		create("device", "--mount type=volume,dst=/host,volume-opt=type=none,volume-opt=o=bind,volume-opt=device="+h.TempDir(t)+",volume-nocopy"): "through the volume",
 		privileged: "is privileged",
 		vpn:        "network namespace",
-		data:       "takes its volumes",
-		db:         "legacy link",
+		traced:     "pid namespace",
+		create("host", "--network "+s.Docker("network", "inspect", "-f", "{{.Id}}", "host")): "shares a namespace",
+		data: "takes its volumes",
+		db:   "legacy link",
 	} {
 		id := s.inspect(name).ID
 		h.Has(t, assistant.Fails("docker_update", updateArgs(name, other)), why)
@@ -265,6 +269,27 @@ func TestUpdateRefuses(t *testing.T) {
 	assistant.OK("docker_update", updateArgs(privileged, v2))
 	assistant.OK("docker_update", updateArgs(linker, v2))
 	assert.DeepEqual(t, s.inspect(linker).HostConfig.Links, []string{"/" + db + ":/" + linker + "/sql"})
+	s.Docker("rm", linker)
+	assistant.OK("docker_update", updateArgs(db, v2))
+}
+
+func TestUpdateGoesOnPastAStuckContainer(t *testing.T) {
+	t.Parallel()
+	var stuck atomic.Value
+	s := newSite(t, h.Intercept(t, func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		if id, _ := stuck.Load().(string); id != "" && strings.Contains(r.URL.Path, id) {
+			<-r.Context().Done()
+			return
+		}
+		engine.ServeHTTP(w, r)
+	}))
+	v1, v2 := localImage(t, "app:1"), localImage(t, "app:2")
+	web, vpn := s.container("create", "web", v1), s.container("create", "vpn", v1)
+	hung := s.container("create", "hung", "--network container:"+vpn+" "+v1)
+	stuck.Store(s.inspect(hung).ID)
+	assistant := s.Serve()
+	h.Has(t, assistant.Fails("docker_update", updateArgs(vpn, v2)), hung+" shares the network namespace")
+	h.InOrder(t, assistant.OK("docker_update", updateArgs(web, v2)), "updated "+web, "Not checked", hung)
 }
 
 // foreignImage loads an empty image for another architecture.

@@ -10,11 +10,19 @@ import (
 
 // Compose's labels.
 const (
-	ProjectLabel = "com.docker.compose.project"
-	ServiceLabel = "com.docker.compose.service"
+	LabelPrefix = "com.docker.compose."
 
-	oneOffLabel    = "com.docker.compose.oneoff"
-	dependsOnLabel = "com.docker.compose.depends_on"
+	ProjectLabel = LabelPrefix + "project"
+	ServiceLabel = LabelPrefix + "service"
+	// FolderLabel, FilesLabel and EnvFilesLabel hold paths on the machine that ran Compose. Commas separate the files.
+	FolderLabel   = ProjectLabel + ".working_dir"
+	FilesLabel    = ProjectLabel + ".config_files"
+	EnvFilesLabel = ProjectLabel + ".environment_file"
+	// ImageLabel holds an image's id, by which Compose tells that a container is out of date.
+	ImageLabel = LabelPrefix + "image"
+
+	oneOffLabel    = LabelPrefix + "oneoff"
+	dependsOnLabel = LabelPrefix + "depends_on"
 )
 
 // What a service can ask of one that it depends on, beyond having started.

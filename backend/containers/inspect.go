@@ -9,6 +9,7 @@ import (
 
 	"github.com/docker/go-units"
 
+	"mcpops/backend/compose"
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/output"
@@ -121,7 +122,7 @@ func newRecord(c *engine.Container) record {
 	}
 	// Compose's own bookkeeping is long, and says nothing about the container.
 	for _, key := range []string{"config-hash", "image", "version"} {
-		delete(r.Labels, "com.docker.compose."+key)
+		delete(r.Labels, compose.LabelPrefix+key)
 	}
 	return r
 }

@@ -15,8 +15,8 @@ import (
 	"mcpops/backend/suggest"
 )
 
-// parallel bounds the quick requests that one call has under way on a host.
-const parallel = 8
+// Parallel bounds the quick requests that one call has under way on a host.
+const Parallel = 8
 
 // Selector names one container, or one Compose project.
 type Selector struct{ Container, Project string }
@@ -55,7 +55,7 @@ func Details(ctx context.Context, t *gate.Target, list []engine.Summary) ([]*eng
 func details(ctx context.Context, t *gate.Target, list []engine.Summary, raw bool) ([]*engine.Container, error) {
 	found := make([]*engine.Container, len(list))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallel)
+	group.SetLimit(Parallel)
 	for i, listed := range list {
 		group.Go(func() (err error) {
 			if found[i], err = t.Container(ctx, listed.ID); gone(err) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"sync"
@@ -53,7 +54,7 @@ func Stats(ctx context.Context, call *gate.Call, host, ref string) (output.Resul
 		})
 		for _, u := range answer.Value {
 			if u.Err != nil {
-				notes = append(notes, fmt.Sprintf("%s: %v", u.Name, u.Err))
+				notes = append(notes, fmt.Sprintf("%s: %v", path.Join(answer.Host, u.Name), u.Err))
 			} else {
 				rows = append(rows, usageRow(answer.Host, u))
 			}

@@ -11,11 +11,13 @@ import (
 	"slices"
 	"strings"
 
+	"mcpops/backend/compose"
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/policy"
 )
 
+// bind checks a mount of the host's files. Its links are looked for now on this machine, and by [Rules.CheckOnHost] on another.
 func (r *Rules) bind(m engine.MountSpec) error {
 	source, err := policy.CleanPath(m.Source)
 	if err != nil {
@@ -42,7 +44,7 @@ func (r *Rules) bind(m engine.MountSpec) error {
 		r.unseen[folder] = append(r.unseen[folder], source)
 		return nil
 	}
-	if err := Private(r.Target, filepath.Join(root, strings.TrimPrefix(source, string(folder)))); err != nil {
+	if err := CheckPrivate(r.Target, filepath.Join(root, strings.TrimPrefix(source, string(folder)))); err != nil {
 		return err
 	}
 	return descend(folder, source, func(name string) (fs.FileMode, error) {
@@ -68,6 +70,7 @@ func (r *Rules) folderOf(source string) (outermost policy.Folder) {
 // each start, so a container that can write above another's folder could lead that one anywhere.
 func (r *Rules) neighbours(source string, readOnly bool) error {
 	for _, other := range r.others {
+		inProject := r.Project != "" && other.Labels[compose.ProjectLabel] == r.Project
 		for _, m := range other.Mounts {
 			// Docker Desktop shows the host's files under /host_mnt.
 			its := path.Clean(strings.TrimPrefix(m.Source, "/host_mnt"))
@@ -75,10 +78,11 @@ func (r *Rules) neighbours(source string, readOnly bool) error {
 			if m.Type != "bind" || !above && !below || r.folderOf(its) == "" {
 				continue
 			}
-			if err := r.Target.Unprotected(other); err != nil && (!r.inProject(other) || !readOnly && above) {
+			err := r.Target.Unprotected(&engine.Container{ID: other.ID, Name: other.Name, Labels: other.Labels})
+			if err != nil && (!inProject || !readOnly && above) {
 				return fmt.Errorf("%w (it mounts %s)", err, its)
 			}
-			if its != source && !r.inProject(other) && (above && !readOnly || below && !m.ReadOnly) {
+			if its != source && !inProject && (above && !readOnly || below && !m.ReadOnly) {
 				return policy.Refuse("%s mounts %s, and whichever of that and %s is outermost could swap the other for a link; mount the same folder, or one beside it",
 					other.Name, its, source)
 			}
@@ -87,8 +91,9 @@ func (r *Rules) neighbours(source string, readOnly bool) error {
 	return nil
 }
 
-// Private refuses a path on this machine, free of links, that holds or is within what gives control of MCP Ops or an engine.
-func Private(t *gate.Target, resolved string) error {
+// CheckPrivate refuses a path on this machine that overlaps the policy, the logins or a socket of an engine.
+// The path must be free of links.
+func CheckPrivate(t *gate.Target, resolved string) error {
 	// Some file systems ignore case.
 	fold := func(p string) string { return strings.ToLower(filepath.ToSlash(p)) }
 	if policy.EscapingMount(fold(resolved), "") {
@@ -152,7 +157,7 @@ func (r *Rules) CheckOnHost(ctx context.Context, e *engine.Engine) error {
 	return nil
 }
 
-// Unchecked is what a dry run must own up to, if anything.
+// Unchecked returns a note for a dry run, if [Rules.CheckOnHost] would have had work to do.
 func (r *Rules) Unchecked() []string {
 	if len(r.unseen) == 0 {
 		return nil

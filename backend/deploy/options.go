@@ -38,6 +38,7 @@ func dangerous(flag string) bool {
 	}, flag)
 }
 
+// flags binds the supported flags of docker run to o. A key such as "user u" gives the long and the short name.
 func (o *options) flags() *pflag.FlagSet {
 	f := pflag.NewFlagSet("", pflag.ContinueOnError)
 	f.SetOutput(io.Discard)
@@ -50,7 +51,7 @@ func (o *options) flags() *pflag.FlagSet {
 	}
 	for flag, list := range map[string]*[]string{
 		"env e": &o.Env, "publish p": &o.Ports, "volume v": &o.volumes, "mount": &o.mounts, "tmpfs": &o.tmpfs, "label l": &o.labels,
-		"volumes-from": &o.VolumesFrom, "network-alias": &o.Aliases, "add-host": &o.ExtraHosts, "dns": &o.DNS,
+		"volumes-from": &o.VolumesFrom, "network-alias": &o.Aliases, "dns": &o.DNS,
 		"cap-drop": &o.CapDrop, "security-opt": &o.SecurityOptions, "log-opt": &o.logOptions, "group-add": &o.Groups, "ulimit": &o.Ulimits,
 	} {
 		long, short, _ := strings.Cut(flag, " ")
@@ -72,15 +73,21 @@ func (o *options) flags() *pflag.FlagSet {
 		})
 	}
 	f.Func("entrypoint", "", func(program string) error { o.Entrypoint = []string{program}; return nil })
+	f.Func("add-host", "", func(text string) error {
+		// The engine knows only one of the CLI's spellings.
+		host, err := opts.ValidateExtraHost(text)
+		o.ExtraHosts = append(o.ExtraHosts, host)
+		return err
+	})
 	f.Func("stop-timeout", "", func(text string) error {
 		seconds, err := strconv.Atoi(text)
 		o.StopTimeout = &seconds
 		return err
 	})
-	f.VarP((*opts.MemBytes)(&o.Limits.Memory), "memory", "m", "")
+	f.VarP((*opts.MemBytes)(&o.Memory), "memory", "m", "")
 	f.Var((*opts.MemBytes)(&o.ShmSize), "shm-size", "")
-	f.Float64Var(&o.Limits.CPUs, "cpus", 0, "")
-	f.Int64Var(&o.Limits.PIDs, "pids-limit", 0, "")
+	f.Var((*opts.NanoCPUs)(&o.NanoCPUs), "cpus", "")
+	f.Int64Var(&o.PIDs, "pids-limit", 0, "")
 	f.DurationVar(&o.Health.Interval, "health-interval", 0, "")
 	f.DurationVar(&o.Health.Timeout, "health-timeout", 0, "")
 	f.DurationVar(&o.Health.StartPeriod, "health-start-period", 0, "")
@@ -118,15 +125,15 @@ func (r Request) parse() (*options, error) {
 	return o, o.Validate()
 }
 
-// spaced splits an item such as "--memory 1g", which models send as readily as two.
-func spaced(item string) (flag, value string, ok bool) {
+// cutAtSpace splits an item such as "--memory 1g", which models send as readily as two.
+func cutAtSpace(item string) (flag, value string, ok bool) {
 	flag, value, ok = strings.Cut(item, " ")
 	return flag, value, ok && strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=")
 }
 
-// forShell reports whether an item is a piece of a command line. Taken as one value, it would set what nobody meant.
-func forShell(flags *pflag.FlagSet, item string) bool {
-	if _, value, ok := spaced(item); ok && (strings.HasSuffix(value, `"`) || strings.HasSuffix(value, "'")) {
+// isCommandLine reports whether an item is a piece of a command line. Taken as one value, it would set what nobody meant.
+func isCommandLine(flags *pflag.FlagSet, item string) bool {
+	if _, value, ok := cutAtSpace(item); ok && (strings.HasSuffix(value, `"`) || strings.HasSuffix(value, "'")) {
 		return true
 	}
 	// A command has flags of its own.
@@ -143,10 +150,10 @@ func (o *options) parseFlags(given []string) error {
 	var args []string
 	flags := o.flags()
 	for i, arg := range given {
-		if forShell(flags, arg) {
+		if isCommandLine(flags, arg) {
 			return fmt.Errorf(`item %d of options has several flags, or a shell's quotes; give each flag and each value an item, as in ["-e", "A=b c", "--init"]`, i+1)
 		}
-		if flag, value, ok := spaced(arg); ok {
+		if flag, value, ok := cutAtSpace(arg); ok {
 			arg = flag + "=" + value
 		}
 		args = append(args, arg)
@@ -164,43 +171,4 @@ func (o *options) parseFlags(given []string) error {
 		return errors.New("options takes only flags, one to an item; the image and the command have their own arguments")
 	}
 	return err
-}
-
-func (o *options) parseMounts() error {
-	for _, text := range o.volumes {
-		m := engine.MountSpec{Type: "volume", Target: text}
-		if source, rest, ok := strings.Cut(text, ":"); ok {
-			m.Source = source
-			m.Target, m.Modes, _ = strings.Cut(rest, ":")
-			m.ReadOnly = slices.Contains(strings.Split(m.Modes, ","), "ro")
-		}
-		if !strings.HasPrefix(m.Target, "/") {
-			return fmt.Errorf("the volume %.200q must be [SOURCE:]/PATH[:ro]; for anything else, give --mount in options", text)
-		}
-		if strings.HasPrefix(m.Source, "/") {
-			m.Type = "bind"
-		}
-		o.Mounts = append(o.Mounts, m)
-	}
-	for _, text := range o.tmpfs {
-		target, modes, _ := strings.Cut(text, ":")
-		o.Mounts = append(o.Mounts, engine.MountSpec{Type: "tmpfs", Target: target, Modes: modes})
-	}
-	for _, text := range o.mounts {
-		var parsed opts.MountOpt
-		if err := parsed.Set(text); err != nil {
-			return fmt.Errorf("--mount: %w", err)
-		}
-		long := parsed.Value()[0]
-		m := engine.MountSpec{Long: true, Type: string(long.Type), Source: long.Source, Target: long.Target, ReadOnly: long.ReadOnly}
-		v := long.VolumeOptions
-		if long.BindOptions != nil || long.TmpfsOptions != nil || v != nil && (v.NoCopy || v.Subpath != "" || len(v.Labels) > 0) {
-			return errors.New("--mount takes only type, source, target, readonly, volume-driver and volume-opt")
-		}
-		if v != nil && v.DriverConfig != nil {
-			m.Driver, m.Options = v.DriverConfig.Name, v.DriverConfig.Options
-		}
-		o.Mounts = append(o.Mounts, m)
-	}
-	return nil
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/distribution/reference"
-
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/output"
@@ -13,7 +11,7 @@ import (
 
 // Pull takes an image from its registry, and says whether that changed anything.
 func Pull(ctx context.Context, t *gate.Target, ref string, dryRun bool) (output.Result, error) {
-	local, err := LocalImage(ctx, t, ref)
+	local, err := t.Reader.LocalImage(ctx, ref)
 	if err != nil {
 		return output.Result{}, err
 	}
@@ -43,16 +41,4 @@ func Pull(ctx context.Context, t *gate.Target, ref string, dryRun bool) (output.
 	default:
 		return say("%s is up to date (%s); nothing changed", ref, engine.ShortID(pulled.ID))
 	}
-}
-
-// LocalImage returns the zero image if the host has none of that name.
-func LocalImage(ctx context.Context, t *gate.Target, ref string) (engine.Image, error) {
-	if _, err := reference.ParseAnyReference(ref); err != nil {
-		return engine.Image{}, fmt.Errorf("%.200q cannot name an image: %w", ref, err)
-	}
-	image, err := t.Reader.Image(ctx, ref)
-	if engine.IsNotFound(err) {
-		return engine.Image{}, nil
-	}
-	return image, err
 }

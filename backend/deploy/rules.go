@@ -1,3 +1,4 @@
+// Package deploy creates containers, and holds the rules for what a new container may be given.
 package deploy
 
 import (
@@ -7,12 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"mcpops/backend/compose"
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/policy"
 )
 
-const composeLabels, ownLabels = "com.docker.compose.", "mcpops."
+// ownLabels starts the labels by which MCP Ops knows what is protected or hosted.
+const ownLabels = "mcpops."
 
 // Rules decide what the new containers of one call may be given. They cover all that an
 // [engine.Spec] can say; what it cannot say, a front end refuses with [NotAllowed].
@@ -23,7 +26,7 @@ type Rules struct {
 	Folder  policy.Folder
 
 	// others is every container on the host, once a mount has needed them.
-	others []*engine.Container
+	others []engine.Holder
 	// unseen holds the binds that only the engine can look at, by their allowed folder.
 	unseen map[policy.Folder][]string
 }
@@ -69,7 +72,7 @@ func (r *Rules) Check(ctx context.Context, s *engine.Spec) error {
 // CheckLabels refuses the labels by which we and Compose recognise what is ours.
 func CheckLabels(labels map[string]string) error {
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		if lower := strings.ToLower(key); strings.HasPrefix(lower, ownLabels) || strings.HasPrefix(lower, composeLabels) {
+		if lower := strings.ToLower(key); strings.HasPrefix(lower, ownLabels) || strings.HasPrefix(lower, compose.LabelPrefix) {
 			return policy.Refuse("the label %.100s is reserved for MCP Ops or Compose; leave it out", key)
 		}
 	}
@@ -89,7 +92,7 @@ func CheckImage(ref string, image engine.Image) error {
 // Disown blanks the labels of an image that Compose built, which would make a container pass for a part of that project.
 func Disown(labels map[string]string, image engine.Image) {
 	for key := range image.Labels {
-		if _, own := labels[key]; !own && strings.HasPrefix(key, composeLabels) {
+		if _, own := labels[key]; !own && strings.HasPrefix(key, compose.LabelPrefix) {
 			labels[key] = ""
 		}
 	}

@@ -8,18 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/output"
 	"mcpops/backend/redact"
-)
-
-// How long a new container is watched, inside the minute that clients give a call.
-const (
-	Settle     = time.Second
-	HealthWait = 30 * time.Second
 )
 
 // Run creates and starts a container, and says what became of it.
@@ -29,7 +22,7 @@ func Run(ctx context.Context, t *gate.Target, r Request) (output.Result, error) 
 	if err != nil {
 		// The parser has stopped short of some items.
 		for _, item := range r.Options {
-			if _, value, ok := spaced(item); ok {
+			if _, value, ok := cutAtSpace(item); ok {
 				t.Conceal(redact.Secrets([]string{value}, nil, nil)...)
 			}
 		}
@@ -93,7 +86,7 @@ func (o *options) check(ctx context.Context, rules *Rules) (engine.Image, error)
 	if err := rules.Check(ctx, &o.Spec); err != nil {
 		return engine.Image{}, err
 	}
-	image, err := LocalImage(ctx, t, o.Image)
+	image, err := t.Reader.LocalImage(ctx, o.Image)
 	return image, cmp.Or(err, CheckImage(o.Image, image))
 }
 
@@ -127,9 +120,9 @@ func (o *options) start(ctx context.Context, t *gate.Target, e *engine.Engine) (
 }
 
 func (o *options) report(ctx context.Context, t *gate.Target, e *engine.Engine, id string, notes []string) (output.Result, error) {
-	patience := Patience{Settle: Settle, Health: HealthWait}
+	patience := UsualPatience()
 	if o.remove {
-		patience.Settle = HealthWait
+		patience.Settle, patience.ForExit = patience.Health, true
 	}
 	outcome, err := Watch(ctx, t, id, patience)
 	if err != nil {
@@ -155,24 +148,6 @@ func (o *options) report(ctx context.Context, t *gate.Target, e *engine.Engine, 
 		return output.Result{}, errors.New(text)
 	}
 	return output.Textf("%s: %s", t.Host.Name, text), nil
-}
-
-// Failed reports whether the container is unhealthy, or ended other than as a job that is done.
-func (o Outcome) Failed() bool {
-	s := o.Container.State
-	return o.Fate == Unhealthy || o.Fate == Exited && (s.ExitCode != 0 || s.Live())
-}
-
-// Published lists where a running container can be reached, to follow its summary.
-func Published(c *engine.Container) string {
-	var ports []string
-	for _, p := range c.Ports {
-		if p.Public > 0 && p.Address != "::" && c.State.Live() {
-			ports = append(ports, fmt.Sprintf(", %s:%d->%d/%s", p.Address, p.Public, p.Private, p.Protocol))
-		}
-	}
-	slices.Sort(ports)
-	return strings.Join(ports, "")
 }
 
 // line is the request as a command, for a person to read. It is masked first, as quoting could disguise a secret.

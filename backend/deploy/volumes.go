@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"mcpops/backend/compose"
 	"mcpops/backend/engine"
 	"mcpops/backend/policy"
 )
@@ -24,7 +23,7 @@ func (r *Rules) mount(ctx context.Context, m engine.MountSpec) error {
 	}
 	if r.others == nil {
 		var err error
-		if r.others, err = r.Target.Reader.Mounters(ctx); err != nil {
+		if r.others, err = r.Target.Reader.Holders(ctx); err != nil {
 			return err
 		}
 	}
@@ -61,7 +60,7 @@ func (r *Rules) volume(ctx context.Context, m engine.MountSpec) error {
 		return fmt.Errorf("the volume %s exists with other options, which the engine would keep; give another name", m.Source)
 	}
 	for _, other := range r.others {
-		if !slices.ContainsFunc(other.Mounts, func(its engine.Mount) bool { return its.Name == m.Source }) {
+		if !other.HasVolume(m.Source) {
 			continue
 		}
 		c, err := r.Target.Reader.Inspect(ctx, other.ID)
@@ -79,10 +78,9 @@ func (r *Rules) volume(ctx context.Context, m engine.MountSpec) error {
 // volume can be any folder or disk. Network shares and other drivers are for the user to set up.
 func (r *Rules) backing(m engine.MountSpec, b engine.Backing, exists bool) error {
 	flags, kind := strings.Split(b.Options["o"], ","), b.Options["type"]
-	isPath := func(value string) bool { return strings.HasPrefix(value, "/") }
 	switch {
 	case b.Driver != "local":
-		if exists && !slices.ContainsFunc(slices.Collect(maps.Values(b.Options)), isPath) {
+		if exists && b.HostPath() == "" {
 			return nil
 		}
 	case slices.Contains(flags, "bind") || slices.Contains(flags, "rbind"):
@@ -92,8 +90,4 @@ func (r *Rules) backing(m engine.MountSpec, b engine.Backing, exists bool) error
 		return nil
 	}
 	return NotAllowed("the volume %s, with driver %.50q and type %.50q,", cmp.Or(m.Source, "at "+m.Target), b.Driver, kind)
-}
-
-func (r *Rules) inProject(c *engine.Container) bool {
-	return r.Project != "" && c.Labels[compose.ProjectLabel] == r.Project
 }

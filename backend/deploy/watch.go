@@ -1,9 +1,11 @@
-// Package deploy creates containers, and holds the rules for what a new container may be given.
 package deploy
 
 import (
 	"context"
 	"fmt"
+	"net"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -40,7 +42,12 @@ type Patience struct {
 	Settle time.Duration
 	// Health is how long one with a health check may take to pass it.
 	Health time.Duration
+	// ForExit is for a job: it is watched for all of Settle, whatever its health check says meanwhile.
+	ForExit bool
 }
+
+// UsualPatience fits inside the minute that clients give a call.
+func UsualPatience() Patience { return Patience{Settle: time.Second, Health: 30 * time.Second} }
 
 // Outcome is what [Watch] saw.
 type Outcome struct {
@@ -54,6 +61,28 @@ type Outcome struct {
 
 // Good reports whether the container is up or healthy.
 func (o Outcome) Good() bool { return o.Fate == Up || o.Fate == Healthy }
+
+// Failed reports whether the container is unhealthy, or ended other than as a job that is done.
+func (o Outcome) Failed() bool {
+	s := o.Container.State
+	return o.Fate == Unhealthy || o.Fate == Exited && (s.ExitCode != 0 || s.Live())
+}
+
+// Published lists where a running container can be reached, to follow its summary.
+func Published(c *engine.Container) string {
+	var ports []string
+	for _, p := range c.Ports {
+		// A port on every address is listed for both IPv4 and IPv6, and once is enough.
+		twin := p
+		twin.Address = "0.0.0.0"
+		repeated := p.Address == "::" && slices.Contains(c.Ports, twin)
+		if p.Public > 0 && !repeated && c.State.Live() {
+			ports = append(ports, fmt.Sprintf(", %s->%d/%s", net.JoinHostPort(p.Address, strconv.Itoa(p.Public)), p.Private, p.Protocol))
+		}
+	}
+	slices.Sort(ports)
+	return strings.Join(ports, "")
+}
 
 // Watch follows a container that has just been started, until its fate is known.
 func Watch(ctx context.Context, t *gate.Target, id string, p Patience) (Outcome, error) {
@@ -93,9 +122,10 @@ func judge(c *engine.Container, waited time.Duration, p Patience) (o Outcome, kn
 	case s.Restarts > 0:
 		// The engine forgets the code as it starts the container again.
 		return is(Exited, "exited, and its restart policy keeps starting it")
-	case s.Health == nil && waited >= p.Settle:
-		return is(Up, "is up after %s (no health check)", p.Settle)
+	case waited < p.Settle && (s.Health == nil || p.ForExit):
+		// It may yet exit.
 	case s.Health == nil:
+		return is(Up, "is up after %s (no health check)", p.Settle)
 	case s.Health.Status == "healthy":
 		return is(Healthy, "is healthy")
 	case s.Health.Status == "unhealthy":

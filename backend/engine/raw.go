@@ -9,9 +9,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 
+	"github.com/docker/cli/opts"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/client"
 )
@@ -38,14 +38,6 @@ func (r *Reader) ImageRecord(ctx context.Context, id string) (Object, error) {
 			return nil, err
 		}
 		return record, json.Unmarshal(raw.Bytes(), &record)
-	})
-}
-
-// VolumeDevice returns what a volume's driver was told to mount, or "".
-func (r *Reader) VolumeDevice(ctx context.Context, name string) (string, error) {
-	return read(ctx, r, func(api *client.Client) (string, error) {
-		volume, err := api.VolumeInspect(ctx, name)
-		return volume.Options["device"], err
 	})
 }
 
@@ -101,10 +93,11 @@ func (e *Engine) Rename(ctx context.Context, id, name string) error {
 
 // SetRestartPolicy takes a policy as [Container] gives it, such as "on-failure:3".
 func (e *Engine) SetRestartPolicy(ctx context.Context, id, policy string) error {
-	name, count, _ := strings.Cut(policy, ":")
-	retries, _ := strconv.Atoi(count) // None means no limit.
+	restart, err := opts.ParseRestartPolicy(policy)
+	if err != nil {
+		return err
+	}
 	return e.write(ctx, func(api *client.Client) error {
-		restart := container.RestartPolicy{Name: container.RestartPolicyMode(name), MaximumRetryCount: retries}
 		_, err := api.ContainerUpdate(ctx, id, container.UpdateConfig{RestartPolicy: restart})
 		return err
 	})

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/image"
 	"github.com/docker/docker/api/types/network"
 	"github.com/docker/docker/api/types/volume"
@@ -15,21 +14,6 @@ import (
 
 // UnknownSize is the size of what was not measured, or cannot be.
 const UnknownSize = -1
-
-// Holder is a container, with what it keeps from being removed whether it runs or not.
-type Holder struct {
-	ID, Name, State string
-	Labels          map[string]string
-	ImageID         string
-	Volumes         []string
-	// Networks are names and ids: before its first start, a container has only what it was given.
-	Networks []string
-	// Size is that of its writable layer, which only [Reader.DiskUsage] measures.
-	Size int64
-}
-
-// Live reports whether the container has a process, or is about to get one again.
-func (h Holder) Live() bool { return State{Status: h.State}.Live() }
 
 // StoredImage is an image as the engine lists it.
 type StoredImage struct {
@@ -54,7 +38,7 @@ type StoredVolume struct {
 }
 
 // UsedBy reports whether the container mounts the volume.
-func (v StoredVolume) UsedBy(h Holder) bool { return slices.Contains(h.Volumes, v.Name) }
+func (v StoredVolume) UsedBy(h Holder) bool { return h.HasVolume(v.Name) }
 
 // StoredNetwork is a network as the engine lists it.
 type StoredNetwork struct {
@@ -70,16 +54,6 @@ type StoredNetwork struct {
 // UsedBy reports whether the container is on the network, or will be when it starts.
 func (n StoredNetwork) UsedBy(h Holder) bool {
 	return slices.ContainsFunc(h.Networks, func(ref string) bool { return ref == n.Name || len(ref) >= 4 && strings.HasPrefix(n.ID, ref) })
-}
-
-// Holders returns every container, by name.
-func (r *Reader) Holders(ctx context.Context) ([]Holder, error) {
-	return read(ctx, r, func(api *client.Client) ([]Holder, error) {
-		listed, err := api.ContainerList(ctx, container.ListOptions{All: true})
-		holders := convert(listed, newHolder)
-		slices.SortFunc(holders, func(a, b Holder) int { return strings.Compare(a.Name, b.Name) })
-		return holders, err
-	})
 }
 
 // Images returns the images, without the steps of builds.
@@ -112,23 +86,6 @@ func convert[From, To any](list []From, one func(From) To) []To {
 		converted[i] = one(item)
 	}
 	return converted
-}
-
-func newHolder(c container.Summary) Holder {
-	h := Holder{ID: c.ID, Name: ownName(c.Names, c.ID), State: c.State, Labels: c.Labels, ImageID: c.ImageID, Size: c.SizeRw}
-	for _, m := range c.Mounts {
-		if m.Name != "" {
-			h.Volumes = append(h.Volumes, m.Name)
-		}
-	}
-	if c.NetworkSettings != nil {
-		for name, settings := range c.NetworkSettings.Networks {
-			if h.Networks = append(h.Networks, name); settings != nil && settings.NetworkID != "" {
-				h.Networks = append(h.Networks, settings.NetworkID)
-			}
-		}
-	}
-	return h
 }
 
 func newStoredImage(i image.Summary) StoredImage {

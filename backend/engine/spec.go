@@ -33,8 +33,8 @@ type Spec struct {
 
 	Restart, StopSignal, LogDriver string
 	LogOptions                     map[string]string
-	Limits                         Limits
-	ShmSize                        int64
+	Memory, ShmSize                int64
+	NanoCPUs, PIDs                 int64
 	Init, ReadOnly, TTY, Stdin     bool
 	CapDrop, SecurityOptions       []string
 	Groups, Ulimits                []string
@@ -124,7 +124,7 @@ func (s *Spec) settings() (*container.Config, *container.HostConfig, error) {
 		PortBindings: bindings, ExtraHosts: s.ExtraHosts, DNS: s.DNS, VolumesFrom: s.VolumesFrom, Tmpfs: map[string]string{},
 		RestartPolicy: restart, LogConfig: container.LogConfig{Type: s.LogDriver, Config: s.LogOptions},
 		ReadonlyRootfs: s.ReadOnly, CapDrop: s.CapDrop, SecurityOpt: s.SecurityOptions, ShmSize: s.ShmSize, GroupAdd: s.Groups,
-		Resources: container.Resources{Memory: s.Limits.Memory, NanoCPUs: int64(s.Limits.CPUs * 1e9), PidsLimit: &s.Limits.PIDs},
+		Resources: container.Resources{Memory: s.Memory, NanoCPUs: s.NanoCPUs, PidsLimit: &s.PIDs},
 	}
 	ulimits := opts.NewUlimitOpt(nil)
 	for _, limit := range s.Ulimits {

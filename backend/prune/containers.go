@@ -15,13 +15,6 @@ import (
 	"mcpops/backend/update"
 )
 
-// Why things are kept, each to follow a count or "now".
-const (
-	inUse     = "in use"
-	protected = "protected"
-	forHosted = "needed by hosted servers"
-)
-
 func surveyContainers(ctx context.Context, t *gate.Target, _ string) ([]item, error) {
 	list, err := t.Reader.List(ctx, engine.Filter{})
 	if err != nil {
@@ -32,16 +25,18 @@ func surveyContainers(ctx context.Context, t *gate.Target, _ string) ([]item, er
 		return nil, err
 	}
 	unfinished := update.Unfinished(t)
-	var lenders []string
+	var ties []engine.Tie
 	for _, c := range all {
-		lenders = append(lenders, update.Lenders(c)...)
+		ties = append(ties, c.Ties()...)
 	}
 	items := make([]item, len(all))
 	for i, c := range all {
 		it := item{ID: c.ID, Name: c.Name, Mark: c.Name + " " + c.State.StartedAt.UTC().String(), about: describeContainer(c)}
+		tied := slices.ContainsFunc(ties, func(tie engine.Tie) bool {
+			return tie.To == c.Name || len(tie.To) >= 4 && strings.HasPrefix(c.ID, tie.To)
+		})
 		switch {
-		case c.State.Live(), c.State.Status == "removing", c.AutoRemove, c.Labels["com.docker.swarm.task.id"] != "",
-			slices.ContainsFunc(lenders, func(ref string) bool { return ref == c.Name || strings.HasPrefix(c.ID, ref) && len(ref) >= 4 }):
+		case c.State.Live(), c.State.Status == "removing", c.AutoRemove, c.IsSwarmTask(), tied:
 			it.kept = inUse
 		case t.Unprotected(c) != nil:
 			it.kept = protected

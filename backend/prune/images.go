@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/distribution/reference"
-
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/policy"
@@ -66,11 +64,11 @@ func originOf(image engine.StoredImage) (origin, scope string) {
 	// The containerd image store gives every image a digest, its id, whether or not a registry has it.
 	vouched := slices.DeleteFunc(slices.Clone(image.Digests), func(d string) bool { return strings.HasSuffix(d, "@"+image.ID) })
 	unvouched := func(tag string) bool {
-		return !slices.ContainsFunc(vouched, func(d string) bool { return repositoryOf(d) == repositoryOf(tag) })
+		return !slices.ContainsFunc(vouched, func(d string) bool { return engine.Repository(d) == engine.Repository(tag) })
 	}
 	switch {
 	case len(image.Tags) == 0 && len(vouched) > 0:
-		return "untagged, pulled from " + repositoryOf(vouched[0]), Untagged
+		return "untagged, pulled from " + engine.Repository(vouched[0]), Untagged
 	case len(image.Tags) == 0:
 		return "untagged, no registry is known to have it", Untagged
 	case len(image.Digests) == 0:
@@ -80,14 +78,6 @@ func originOf(image engine.StoredImage) (origin, scope string) {
 	default:
 		return "tagged, from a registry", Pulled
 	}
-}
-
-func repositoryOf(ref string) string {
-	named, err := reference.ParseNormalizedNamed(ref)
-	if err != nil {
-		return ref
-	}
-	return reference.FamiliarName(named)
 }
 
 // hostedImages returns the ids of what hosted servers run from, though mostly no container does. A
@@ -100,11 +90,11 @@ func hostedImages(ctx context.Context, t *gate.Target, images []engine.StoredIma
 	}
 	for _, server := range t.Policy().Config.Servers {
 		ref := server.WithDefaults().Image
-		if _, err := reference.ParseAnyReference(ref); err != nil {
-			continue
+		if ref == "" {
+			continue // An external server has none.
 		}
-		image, err := t.Reader.Image(ctx, ref)
-		if err != nil && !engine.IsNotFound(err) {
+		image, err := t.Reader.LocalImage(ctx, ref)
+		if err != nil {
 			return nil, err
 		}
 		ids = append(ids, image.ID)

@@ -24,6 +24,13 @@ const (
 	All      = "all"
 )
 
+// Why things are kept, each to follow a count or "now".
+const (
+	inUse     = "in use"
+	protected = "protected"
+	forHosted = "needed by hosted servers"
+)
+
 // Options are what to prune.
 type Options struct {
 	// Kind is containers, images, networks or build-cache.

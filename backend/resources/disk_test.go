@@ -13,7 +13,7 @@ func TestTotals(t *testing.T) {
 	got := totals(engine.DiskUsage{
 		Layers:     130,
 		Images:     []engine.StoredImage{{ID: "used", Size: 110, Shared: 100}, {ID: "idle", Size: 120, Shared: 100}},
-		Containers: []engine.Holder{{State: "exited", ImageID: "used", Volumes: []string{"data"}, Size: 7}, {State: "paused", Size: 1}},
+		Containers: []engine.Holder{{State: "exited", ImageID: "used", Mounts: []engine.Mount{{Name: "data"}}, Size: 7}, {State: "paused", Size: 1}},
 		Volumes:    []engine.StoredVolume{{Name: "data", Size: 5}, {Name: "old", Size: 3}, {Name: "remote", Size: engine.UnknownSize}},
 		BuildCache: []engine.CacheRecord{{Size: 9, Shared: true}, {Size: 4, InUse: true}, {Size: 2}},
 	})

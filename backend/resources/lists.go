@@ -14,8 +14,6 @@ import (
 	"mcpops/backend/engine"
 )
 
-const folderLabel = "com.docker.compose.project.working_dir"
-
 func (q query) images(ctx context.Context) (l listing, err error) {
 	images, err := q.reader.Images(ctx)
 	if err != nil {
@@ -147,7 +145,7 @@ func (q query) projects(ctx context.Context) (l listing, err error) {
 		} else {
 			service += " (" + h.State + ")"
 		}
-		p.containers, p.services, p.folder = p.containers+1, append(p.services, service), cmp.Or(p.folder, h.Labels[folderLabel])
+		p.containers, p.services, p.folder = p.containers+1, append(p.services, service), cmp.Or(p.folder, h.Labels[compose.FolderLabel])
 	}
 	for _, v := range volumes {
 		p := of(v.Labels)

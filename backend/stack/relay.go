@@ -77,7 +77,7 @@ func (j *job) vet(r *http.Request) error {
 		return editBody(r, func(request engine.Object) error {
 			j.relabel(request)
 			ref := engine.Field[string](request, "Image")
-			image, err := deploy.LocalImage(r.Context(), j.target, ref)
+			image, err := j.target.Reader.LocalImage(r.Context(), ref)
 			return cmp.Or(err, deploy.CheckImage(ref, image))
 		})
 	case strings.HasSuffix(path, "/disconnect"):

@@ -84,7 +84,7 @@ func (s *source) check(t *gate.Target) (err error) {
 	if s.root, err = filepath.EvalSymlinks(s.folder); err != nil {
 		return err
 	}
-	if err := deploy.Private(t, s.root); err != nil {
+	if err := deploy.CheckPrivate(t, s.root); err != nil {
 		return err
 	}
 	scan := &scan{source: s, seen: map[string]bool{}}

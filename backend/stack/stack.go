@@ -13,7 +13,6 @@ import (
 
 	"mcpops/backend/compose"
 	"mcpops/backend/containers"
-	"mcpops/backend/deploy"
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/output"
@@ -234,7 +233,7 @@ func (j *job) images(ctx context.Context) (output.Result, error) {
 func (j *job) imageIDs(ctx context.Context, refs []string) map[string]string {
 	ids := map[string]string{}
 	for _, ref := range refs {
-		image, _ := deploy.LocalImage(ctx, j.target, ref) // Compose says what is wrong with a name or the host.
+		image, _ := j.target.Reader.LocalImage(ctx, ref) // Compose says what is wrong with a name or the host.
 		ids[ref] = image.ID
 	}
 	return ids

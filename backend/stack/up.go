@@ -70,7 +70,7 @@ func (j *job) fate(ctx context.Context, c *engine.Container) (line string, faile
 	}):
 		return c.Name + " is unchanged: " + containers.State(c.State) + deploy.Published(c), false
 	}
-	outcome, err := deploy.Watch(ctx, j.target, c.ID, deploy.Patience{Settle: deploy.Settle, Health: deploy.HealthWait})
+	outcome, err := deploy.Watch(ctx, j.target, c.ID, deploy.UsualPatience())
 	if err != nil {
 		return c.Name + " could not be watched: " + err.Error(), true
 	}

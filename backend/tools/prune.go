@@ -20,6 +20,6 @@ func pruneTool() *Tool {
 		Name: "docker_prune", Toolset: deployToolset, Access: policy.Full, Effect: Ends,
 		Description: "List what is unused as a plan; call again with plan to remove exactly that. Never volumes.",
 	}, func(ctx context.Context, t *gate.Target, in input) (output.Result, error) {
-		return prune.Prune(ctx, t, prune.Options{Kind: in.Kind, Scope: in.Scope, Plan: in.Plan, DryRun: in.DryRun})
+		return prune.Prune(ctx, t, prune.Options(in))
 	})
 }

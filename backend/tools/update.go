@@ -2,9 +2,7 @@ package tools
 
 import (
 	"context"
-	"encoding/json"
-	"maps"
-	"reflect"
+	"strconv"
 	"time"
 
 	"mcpops/backend/deploy"
@@ -41,12 +39,10 @@ func (r *Runner) resumeUpdates(ctx context.Context, req gate.Request) func(*gate
 	}
 }
 
+// isDryRun is for a call whose arguments have passed their checks.
 func isDryRun(req gate.Request) bool {
-	var in struct {
-		DryRun bool `json:"dryRun"`
-	}
-	given, _ := parseArguments(req.Arguments) // The call has got this far with them.
-	maps.DeleteFunc(given, func(name string, _ json.RawMessage) bool { return name != "dryRun" })
-	value := reflect.ValueOf(&in).Elem()
-	return given.decode(parametersOf(value.Type()), value) != nil || in.DryRun
+	given, _ := parseArguments(req.Arguments)
+	text, _ := scalar(given["dryRun"])
+	dryRun, _ := strconv.ParseBool(text)
+	return dryRun
 }

@@ -122,7 +122,7 @@ func (u *job) create(ctx context.Context, e *engine.Engine, j *journal, image en
 		}
 	}
 	// The claim holds on this machine only. Of two updates that get this far, at least one sees the other.
-	list, err := e.List(ctx, engine.Filter{})
+	list, err := e.Holders(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -36,7 +36,7 @@ func (u *job) report(image engine.Image, outcome deploy.Outcome) output.Result {
 	}
 	result := output.Textf("%s: updated %s from %s to %s; it %s.\nThe old image is kept, to go back to; that would not undo what the new one wrote to volumes.",
 		u.t.Host.Name, u.old.Name, u.before(), u.describe(image), state)
-	result.Notes = u.composeNote()
+	result.Notes = slices.Concat(u.composeNote(), u.notes)
 	return result
 }
 
@@ -49,12 +49,8 @@ func (u *job) composeNote() []string {
 
 // preview says what an update would do, without asking any registry.
 func (u *job) preview(ctx context.Context) (output.Result, error) {
-	local, err := u.t.Reader.Image(ctx, u.Image)
-	if err != nil && !engine.IsNotFound(err) {
-		return output.Result{}, err
-	}
 	source := "pull " + u.Image + " and, if it differs,"
-	if local.ID != "" && (len(local.Digests) == 0 || isIDOf(u.Image, local)) {
+	if local := u.local; local.ID != "" && (len(local.Digests) == 0 || isIDOf(u.Image, local)) {
 		if local.ID == u.old.ImageID {
 			return output.Textf("%s: would change nothing: %s already has %s", u.t.Host.Name, u.old.Name, u.describe(local)), nil
 		}
@@ -68,6 +64,6 @@ func (u *job) preview(ctx context.Context) (output.Result, error) {
 		then = "If the new one fails, the old one is put back. " + volumesWarning
 	}
 	result := output.Textf("%s: would %s recreate %s, now on %s. %s\n%s", u.t.Host.Name, source, u.old.Name, u.before(), filesWarning, then)
-	result.Notes = u.composeNote()
+	result.Notes = slices.Concat(u.composeNote(), u.notes)
 	return result, nil
 }

@@ -51,7 +51,7 @@ func resume(ctx context.Context, t *gate.Target, name string, mayAct func() bool
 		// The user has settled it, or only the journal was left.
 		_ = c.forget()
 		return ""
-	case !mayAct(), t.Host.Access < policy.Full, unprotected(t, j, old) != nil:
+	case !mayAct(), t.Host.Access < policy.Full, t.Unprotected(j.asItWas(old)) != nil:
 		return note + ", and this call may not conclude it. " + j.byHand()
 	case t.Host.Confirm:
 		return fmt.Sprintf("%s. Call %s on it, which asks the user and concludes it. %s", note, Tool, j.byHand())
@@ -77,11 +77,7 @@ func (j *journal) isBack(old *engine.Container) bool {
 	return j.NewID == "" || old.Name == j.Name && old.RestartPolicy == j.RestartPolicy && old.State.Live() == j.WasRunning && !beingStopped
 }
 
-// unprotected judges the old container under its own name.
-func unprotected(t *gate.Target, j *journal, old *engine.Container) error {
-	return t.Unprotected(j.asItWas(old))
-}
-
+// asItWas returns the old container under its own name, which is the one that protect patterns speak of.
 func (j *journal) asItWas(old *engine.Container) *engine.Container {
 	named := *old
 	named.Name = j.Name

@@ -8,13 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"mcpops/backend/compose"
 	"mcpops/backend/engine"
-)
-
-const (
-	composeLabels = "com.docker.compose."
-	// composeImageLabel is how Compose tells that a container's image is out of date.
-	composeImageLabel = composeLabels + "image"
 )
 
 // blueprint is what a user asked of a container, in the API's own form.
@@ -53,8 +48,8 @@ func (b blueprint) request(ref, oldID, newID string) (request engine.Object, oth
 	request, others = maps.Clone(b.config), maps.Clone(b.networks)
 	request.Set("Image", ref)
 	request.Set("HostConfig", b.host)
-	if labels := engine.Field[map[string]string](request, "Labels"); labels[composeImageLabel] == oldID {
-		labels[composeImageLabel] = newID
+	if labels := engine.Field[map[string]string](request, "Labels"); labels[compose.ImageLabel] == oldID {
+		labels[compose.ImageLabel] = newID
 		request.Set("Labels", labels)
 	}
 	if first := b.firstNetwork(); others[first] != nil {
@@ -99,7 +94,7 @@ func (b blueprint) dropLabels(defaults map[string]string) {
 	maps.DeleteFunc(labels, func(key, value string) bool {
 		// An image that Compose built has the project's labels too.
 		standard, inherited := defaults[key]
-		return inherited && value == standard && !strings.HasPrefix(key, composeLabels)
+		return inherited && value == standard && !strings.HasPrefix(key, compose.LabelPrefix)
 	})
 	b.config.Set("Labels", labels)
 }

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/distribution/reference"
-
 	"mcpops/backend/deploy"
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
@@ -25,14 +23,19 @@ type Options struct {
 	DryRun   bool
 }
 
-// job is an update that has passed the checks.
+// job is an update on its way.
 type job struct {
 	Options
 	t   *gate.Target
 	old *engine.Container
 	// oldImage is the engine's record, read before a pull can take it away.
 	oldImage engine.Object
-	power    string
+	// local is what Image means on the host before any pull: the zero image if nothing.
+	local engine.Image
+	// power is what the old container has of its host, or "".
+	power string
+	// notes follow the result.
+	notes []string
 }
 
 // Update replaces a container with one of the same settings on a new image.
@@ -52,7 +55,7 @@ func Update(ctx context.Context, t *gate.Target, o Options) (output.Result, erro
 	if o.DryRun {
 		return u.preview(ctx)
 	}
-	e, err := t.PermitWith("update", fmt.Sprintf("It is recreated from %s. %s", o.Image, filesWarning), old)
+	e, err := t.PermitWith("update", strings.Join(append([]string{"It is recreated from " + o.Image + ". " + filesWarning}, u.notes...), "\n"), old)
 	if err != nil {
 		return output.Result{}, err
 	}
@@ -78,8 +81,8 @@ func Update(ctx context.Context, t *gate.Target, o Options) (output.Result, erro
 }
 
 func (u *job) fetch(ctx context.Context, e *engine.Engine) (engine.Image, error) {
-	if local, err := e.Image(ctx, u.Image); err == nil && isIDOf(u.Image, local) {
-		return local, nil
+	if isIDOf(u.Image, u.local) {
+		return u.local, nil
 	}
 	pulled, err := u.t.Puller(e).Pull(ctx, u.Image)
 	return pulled.Image, err
@@ -90,35 +93,36 @@ func isIDOf(ref string, image engine.Image) bool {
 	return strings.HasPrefix(strings.TrimPrefix(image.ID, "sha256:"), strings.TrimPrefix(ref, "sha256:"))
 }
 
+// check makes every refusal that does not need the new image.
 func (u *job) check(ctx context.Context) (err error) {
 	if err := cmp.Or(u.t.Unprotected(u.old), replaceable(u.old)); err != nil {
 		return err
 	}
-	if _, err := reference.ParseAnyReference(u.Image); err != nil {
-		return fmt.Errorf("%.200q cannot name an image: %w", u.Image, err)
-	}
-	if u.power, err = powerOf(ctx, u.t, u.old); err != nil {
+	if u.local, err = u.t.Reader.LocalImage(ctx, u.Image); err != nil {
 		return err
 	}
-	if u.power != "" && u.Image != u.old.Image && !sameRepository(ctx, u.t, u.old.Image, u.Image) {
-		return refusePower(u.old, u.power, u.Image+" is not known to be")
+	if u.power, err = powerOf(ctx, u.t.Reader, u.old); err != nil {
+		return err
+	}
+	if u.power != "" && u.Image != u.old.Image && !sameRepository(ctx, u.t.Reader, u.old.Image, u.Image) {
+		return u.refusePower(u.Image + " is not known to be")
 	}
 	if u.oldImage, err = u.t.Reader.ImageRecord(ctx, u.old.ImageID); engine.IsNotFound(err) {
 		return fmt.Errorf("the image that %s was made from is gone, so its own settings cannot be told from that image's; recreate it with docker_run or docker_compose", u.old.Name)
 	} else if err != nil {
 		return err
 	}
-	list, err := u.t.Reader.List(ctx, engine.Filter{})
-	if err != nil {
+	all, err := u.t.Reader.Holders(ctx)
+	if err = cmp.Or(err, undisputed(all, u.old.Name, "")); err != nil {
 		return err
 	}
-	return cmp.Or(undisputed(list, u.old.Name, ""), independent(ctx, u.t, u.old, list))
+	return u.checkDependents(ctx, all)
 }
 
 // checkAgain judges the new image, and reads the container anew: a pull can take minutes.
 func (u *job) checkAgain(ctx context.Context, image engine.Image) error {
 	if u.power != "" && len(image.Digests) == 0 && len(engine.Field[[]string](u.oldImage, "RepoDigests")) > 0 {
-		return refusePower(u.old, u.power, u.Image+" was built on the host under that name")
+		return u.refusePower(u.Image + " was built on the host under that name")
 	}
 	arch, err := u.t.Reader.ImageArch(ctx, image.ID)
 	if err = cmp.Or(err, deploy.CheckImage(u.Image, image)); err != nil {
