@@ -153,7 +153,7 @@ func TestRefusedFileStaysAsItIs(t *testing.T) {
 		{"cursor", `{"mcpServers": {}, "mcpServers": {}}`, "line 1, column 20: duplicate key"},
 		{"cursor", `{"mcpServers": []}`, "line 1, column 16: expected an object"},
 		{"cursor", `[]`, "line 1, column 1: expected an object"},
-		{"cursor", `{"mcpServers": {"mcpops": {"args": "serve"}}}`, `line 1, column 36: "args" must be an array`},
+		{"cursor", `{"mcpServers": {"mcpops": {"args": "serve"}}}`, `line 1, column 36: "args" must be a list`},
 		{"cursor", `{"mcpServers": {"mcpops": {"command": "docker", "args": ["-c", "nas", "mcpops", "serve"]}}}`, "first run: docker mcpops disconnect cursor"},
 		{"codex", "model = \"a\"\n[broken\n", "line 2, column 8"},
 		{"codex", "a = 1\na = 2\n", "line 2, column 1"},

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"mcpops/backend/jsonc"
 	"mcpops/backend/policy"
@@ -73,50 +72,46 @@ func Empty() *File {
 	return &File{MaxOutputBytes: DefaultMaxOutputBytes}
 }
 
-// Read returns a config file's bytes.
+// Read returns a config file's bytes, or of one that is too large enough for [Parse] to refuse it.
 func Read(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s: a config file is at most %d MB", path, maxFileBytes>>20)
-	}
-	return data, err
+	return io.ReadAll(io.LimitReader(f, maxFileBytes+1))
 }
 
 // Parse checks the bytes of the file at path. An error gives file, line, column and cause.
 func Parse(path string, data []byte) (*File, error) {
-	f := Empty()
-	f.path = path
-	var err error
-	if f.doc, err = jsonc.Parse(data); err != nil {
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("%s: a config file is at most %d MB", path, maxFileBytes>>20)
+	}
+	doc, err := jsonc.Parse(data)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	f := Empty()
+	f.path, f.doc = path, doc
 	// The version comes first: a newer file would otherwise fail on its first new key.
 	var head struct {
 		Version int `json:"version"`
 	}
-	if f.doc.Decode(&head) == nil && (head.Version > Version || head.Version < 0) {
+	if doc.Decode(&head) == nil && (head.Version > Version || head.Version < 0) {
 		return nil, f.ErrorAt(fmt.Errorf("this MCP Ops reads version %d, not %d: upgrade it", Version, head.Version), "version")
 	}
-	if err := f.decode(); err != nil {
-		return nil, err
+	if err := doc.DecodeStrict(f); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, f.validate()
 }
 
+// Path returns where the file is. It is "" for a user who has none.
+func (f *File) Path() string { return f.path }
+
 // ErrorAt places an error at the value with those keys, or as near to it as the file goes.
 func (f *File) ErrorAt(cause error, keys ...string) error {
-	value := f.doc.Root()
-	for _, key := range keys {
-		if next := value.Find("/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key)); next != nil {
-			value = next
-		}
-	}
-	return f.errorAtValue(value, cause)
+	return fmt.Errorf("%s: %w", f.path, f.doc.ErrorAt(keys, cause.Error()))
 }
 
 // Resolve returns the absolute form of a path in the file: ~/ is the home folder,

@@ -111,3 +111,17 @@ func TestEditKeepsALinkAndRefusesWhatIsInvalid(t *testing.T) {
 	assert.NilError(t, err)
 	assert.Equal(t, file.MaxOutputBytes, 4096)
 }
+
+func TestAnEditCannotTakeTheFilePastItsLimit(t *testing.T) {
+	dir := state.Dir(t.TempDir())
+	path := dir.Path("config.json")
+	assert.NilError(t, os.WriteFile(path, []byte(sample), 0o600))
+	err := Edit(dir, path, func(e *Editor) error {
+		e.Set(strings.Repeat("x", maxFileBytes), "hosts", "attic", "dockerCommand")
+		return nil
+	})
+	assert.ErrorContains(t, err, "at most 4 MB")
+	data, err := Read(path)
+	assert.NilError(t, err)
+	assert.Assert(t, string(data) == sample)
+}

@@ -79,6 +79,3 @@ type NPM struct {
 	Registry string `json:"registry"`
 	CA       string `json:"ca"`
 }
-
-// Path returns where the file is. It is "" for a user who has none.
-func (f *File) Path() string { return f.path }

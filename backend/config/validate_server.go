@@ -42,8 +42,8 @@ func (f *File) validateServers() error {
 	if _, err := f.Resolve(f.NPM.CA); err != nil {
 		return f.ErrorAt(err, "npm", "ca")
 	}
-	if f.NPM.Registry != "" {
-		return f.ErrorAt(checkWebURL("registry", f.NPM.Registry), "npm", "registry")
+	if err := checkWebURL("registry", f.NPM.Registry); f.NPM.Registry != "" && err != nil {
+		return f.ErrorAt(err, "npm", "registry")
 	}
 	return nil
 }
@@ -138,12 +138,12 @@ func firstGiven(given map[string]bool) string {
 
 func checkWebURL(key, raw string) error {
 	u, err := url.Parse(raw)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
 		return fmt.Errorf("%s must look like https://HOST/PATH", key)
-	}
-	if u.User != nil && key == "url" {
+	case u.User != nil && key == "url":
 		return errors.New("url must not hold a user, password or token: send it in a header, such as Authorization")
-	} else if u.User != nil {
+	case u.User != nil:
 		return fmt.Errorf("%s must not hold a user, password or token", key)
 	}
 	return nil

@@ -5,8 +5,6 @@ package jsonc
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -68,9 +66,6 @@ func (d *Document) load(text []byte) error {
 	return nil
 }
 
-// Root returns the top-level value, for reading.
-func (d *Document) Root() *hujson.Value { return &d.root }
-
 // Find returns the value at a path of object keys, or nil.
 func (d *Document) Find(path []string) *hujson.Value {
 	v, rest := d.descend(path)
@@ -107,9 +102,10 @@ func name(m hujson.ObjectMember) string {
 	return literal.String()
 }
 
-// Position returns where a value or a member's name starts.
-func (d *Document) Position(v *hujson.Value) (line, column int) {
-	return position(d.text, v.StartOffset)
+// ErrorAt places a cause at the value at path, or as near to it as the document goes.
+func (d *Document) ErrorAt(path []string, cause string) *Error {
+	v, _ := d.descend(path)
+	return errorAt(d.text, v.StartOffset, cause)
 }
 
 func position(text []byte, offset int) (line, column int) {
@@ -120,31 +116,6 @@ func position(text []byte, offset int) (line, column int) {
 func errorAt(text []byte, offset int, cause string) *Error {
 	line, column := position(text, offset)
 	return &Error{Line: line, Column: column, Cause: cause}
-}
-
-// Decode stores the document in a Go value, as json.Unmarshal does. A value of
-// the wrong type gives an *Error.
-func (d *Document) Decode(into any) error {
-	return d.DecodeValue(&d.root, into)
-}
-
-// DecodeValue is Decode for one value of the document.
-func (d *Document) DecodeValue(v *hujson.Value, into any) error {
-	// Standardize blanks out comments in place, so offsets stay those of the text.
-	standard := hujson.Value{Value: v.Value}.Clone()
-	standard.Standardize()
-	err := json.Unmarshal(standard.Pack(), into)
-	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
-	if !ok {
-		return err
-	}
-	at := v
-	for inner := range v.All() {
-		if inner.StartOffset < v.StartOffset+int(mismatch.Offset) {
-			at = inner
-		}
-	}
-	return errorAt(d.text, at.StartOffset, describeMismatch(mismatch))
 }
 
 // Bytes returns the file, in the encoding that it came in.

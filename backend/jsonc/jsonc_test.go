@@ -54,7 +54,7 @@ func TestEncodingsSurviveAnEdit(t *testing.T) {
 func TestDecodeNamesTheWrongValue(t *testing.T) {
 	var into struct{ A struct{ B bool } }
 	err := mustParse(t, "// c\n{\"A\": {/* c */\n  \"B\": \"yes\",},}").Decode(&into)
-	assert.Error(t, err, `line 3, column 8: "A.B" must be true or false`)
+	assert.Error(t, err, `line 3, column 8: "A.B" must be true or false, without quotes`)
 }
 
 func TestSet(t *testing.T) {
@@ -76,12 +76,14 @@ func TestSet(t *testing.T) {
 	assert.Error(t, mustParse(t, `{"s": []}`).Set([]string{"s", "k"}, 1), `line 1, column 7: expected an object, to hold "k"`)
 }
 
+func randomGap(r *rand.Rand, eol string) string {
+	gaps := []string{"", "", " ", eol, eol + "  ", eol + eol + "\t", " /* note, } */", " // note \"{ " + eol}
+	return gaps[r.IntN(len(gaps))] + gaps[r.IntN(len(gaps))]
+}
+
 // randomObject writes members k0, k1, ... with blanks and comments wherever they may stand.
 func randomObject(r *rand.Rand, eol string, depth int) string {
-	gap := func() string {
-		gaps := []string{"", "", " ", eol, eol + "  ", eol + eol + "\t", " /* note, } */", " // note \"{ " + eol}
-		return gaps[r.IntN(len(gaps))] + gaps[r.IntN(len(gaps))]
-	}
+	gap := func() string { return randomGap(r, eol) }
 	var members []string
 	for i := range r.IntN(4) {
 		value := []string{"1", `"// }"`, "[1, 2,]", "null"}[r.IntN(4)]
@@ -123,5 +125,27 @@ func TestEditsTouchNothingElse(t *testing.T) {
 		assert.NilError(t, d.Decode(&got))
 		assert.DeepEqual(t, got, want)
 		assert.Equal(t, strings.Count(string(d.Bytes()), "note"), comments, text)
+	}
+}
+
+func TestAListKeepsItsComments(t *testing.T) {
+	d := mustParse(t, "{\n  \"protect\": [\n    \"db\", // the orders\n    \"old\",\n    \"queue\" // slow to start\n  ]\n}")
+	assert.NilError(t, d.Set([]string{"protect"}, []string{"db", "queue", "web"}))
+	assert.Equal(t, string(d.Bytes()), "{\n  \"protect\": [\n    \"db\", // the orders\n    \"queue\", // slow to start\n    \"web\"\n  ]\n}")
+
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 2000 {
+		eol := []string{"\n", "\r\n"}[r.IntN(2)]
+		var elements []string
+		for _, n := range r.Perm(4)[:1+r.IntN(4)] {
+			elements = append(elements, fmt.Sprint(randomGap(r, eol), n, " ", randomGap(r, eol)))
+		}
+		text := `{"k": [` + strings.Join(elements, ",") + []string{"", "," + randomGap(r, eol)}[r.IntN(2)] + "]}"
+		d, want := mustParse(t, text), r.Perm(5)[:r.IntN(5)]
+		assert.NilError(t, d.Set([]string{"k"}, want), text)
+		var got struct{ K []int }
+		assert.NilError(t, d.Decode(&got))
+		assert.DeepEqual(t, got.K, want)
+		assert.Equal(t, strings.Count(string(d.Bytes()), "note"), strings.Count(text, "note"), text)
 	}
 }

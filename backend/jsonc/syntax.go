@@ -2,11 +2,9 @@ package jsonc
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -122,25 +120,4 @@ func findDuplicate(text []byte, root *hujson.Value) error {
 		}
 	}
 	return nil
-}
-
-func describeMismatch(err *json.UnmarshalTypeError) string {
-	want := "a whole number"
-	switch err.Type.Kind() {
-	case reflect.String:
-		want = "a string"
-	case reflect.Bool:
-		want = "true or false"
-	case reflect.Slice, reflect.Array:
-		want = "an array"
-	case reflect.Map, reflect.Struct:
-		want = "an object"
-	case reflect.Float32, reflect.Float64:
-		want = "a number"
-	default:
-	}
-	if err.Field == "" {
-		return "expected " + want
-	}
-	return fmt.Sprintf("%q must be %s", err.Field, want)
 }
