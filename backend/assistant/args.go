@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"mcpops/backend/config"
+	"mcpops/backend/state"
 )
 
 // serveFlags returns the flags that an entry passes to serve. It refuses
@@ -20,6 +23,23 @@ func serveFlags(e *entry) ([]string, error) {
 		return nil, errors.New("the entry named " + EntryName + " does not start serve directly")
 	}
 	return args[1:], nil
+}
+
+// configFile returns the file that an entry names for serve, or "" if it names none.
+func (e *entry) configFile() string {
+	file, _ := e.Env[config.EnvFile].(string)
+	if folder, _ := e.Env["DOCKER_CONFIG"].(string); file == "" && folder != "" {
+		file = config.DefaultPath(state.In(folder))
+	}
+	flags := e.Args[slices.Index(e.Args, "serve")+1:] // Before serve, --config is Docker's own flag.
+	for i, flag := range flags {
+		if value, joined := strings.CutPrefix(flag, "--config="); joined {
+			file = value
+		} else if flag == "--config" && i+1 < len(flags) {
+			file = flags[i+1]
+		}
+	}
+	return configPath(file)
 }
 
 // mergeFlags applies changes to the flags of serve, and leaves the others as they are.

@@ -102,7 +102,7 @@ func (o Options) flags() map[string]string {
 	flags := map[string]string{}
 	maps.Copy(flags, o.Flags)
 	if file, ok := flags["config"]; ok {
-		flags["config"] = absolute(file)
+		flags["config"] = configPath(file)
 	}
 	switch {
 	case o.Context != "":

@@ -203,3 +203,28 @@ func TestStatuses(t *testing.T) {
 	assert.Equal(t, strings.Join(got, ""), "claude-code false \nclaude-desktop false \ncodex true switch it on in\n"+
 		"cursor true \ncursor true docker mcpops connect cursor --project\ngemini false correct\nvscode false \n")
 }
+
+func TestAConfigUnderTheHomeFolderIsWrittenInFull(t *testing.T) {
+	opts := newHome(t)
+	home := filepath.Dir(opts.DockerConfigDir)
+	t.Setenv("MCP_DOCKER_CONFIG", "~/variable.json")
+	opts.Flags = map[string]string{"config": "~/flag.json"}
+	c, _ := withFile(t, "cursor", "")
+	e := connect(t, c, opts)
+	assert.DeepEqual(t, e.Args, []string{"serve", "--config", filepath.Join(home, "flag.json")})
+	assert.Equal(t, e.Env["MCP_DOCKER_CONFIG"], filepath.Join(home, "variable.json"))
+}
+
+func TestStatusNamesTheEntrysConfig(t *testing.T) {
+	newHome(t)
+	for keys, want := range map[string]string{
+		`"args": ["serve"]`:                        "",
+		`"args": ["serve", "--config", "/a.json"]`: "/a.json",
+		`"args": ["serve", "--config=/a.json"], "env": {"MCP_DOCKER_CONFIG": "/b.json"}`:    "/a.json",
+		`"args": ["serve"], "env": {"MCP_DOCKER_CONFIG": "/b.json", "DOCKER_CONFIG": "/d"}`: "/b.json",
+		`"args": ["serve"], "env": {"DOCKER_CONFIG": "/d"}`:                                 "/d/mcpops/config.json",
+	} {
+		c, _ := withFile(t, "cursor", `{"mcpServers": {"mcpops": {`+keys+`}}}`)
+		assert.Equal(t, c.status(false).ConfigFile, absolute(want), keys)
+	}
+}

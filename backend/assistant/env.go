@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"mcpops/backend/config"
 )
 
 const agentVariable = "SSH_AUTH_SOCK"
@@ -24,9 +26,8 @@ func (c Client) environment(dockerConfigDir string) (env map[string]string, note
 	for _, name := range names {
 		env[name] = os.Getenv(name)
 	}
-	for _, name := range []string{"DOCKER_CERT_PATH", "MCP_DOCKER_CONFIG"} {
-		env[name] = absolute(os.Getenv(name))
-	}
+	env["DOCKER_CERT_PATH"] = absolute(os.Getenv("DOCKER_CERT_PATH"))
+	env[config.EnvFile] = configPath(os.Getenv(config.EnvFile))
 	if home, _ := os.UserHomeDir(); absolute(dockerConfigDir) != filepath.Join(home, ".docker") {
 		env["DOCKER_CONFIG"] = absolute(dockerConfigDir)
 	}
@@ -61,6 +62,14 @@ func lastsOneLogin(socket string) bool {
 func absolute(path string) string {
 	if abs, err := filepath.Abs(path); path != "" && err == nil {
 		return abs
+	}
+	return path
+}
+
+// configPath returns the file that serve would take a path for. A shell leaves the ~ of --config=~/FILE as it is.
+func configPath(path string) string {
+	if resolved, err := config.Empty().Resolve(path); err == nil {
+		return absolute(resolved)
 	}
 	return path
 }

@@ -119,33 +119,14 @@ func readOther(name string, raw json.RawMessage) Other {
 	o := Other{
 		Name: name, Description: e.Description, Disabled: e.switchedOff(), Transport: e.Type,
 		Command: e.Command, Args: e.Args, URL: cmp.Or(e.HTTPURL, e.URL, e.ServerURL),
-		Env: map[string]string{}, Headers: map[string]string{}, Tools: e.IncludeTools,
+		Headers: e.allHeaders(), Tools: e.IncludeTools,
 	}
+	o.Env, o.Problem = e.allVariables()
 	if e.EnabledTools != nil {
 		o.Tools = e.EnabledTools
 	}
 	if e.HTTPURL != "" {
 		o.Transport = "http"
-	}
-	for _, variable := range e.EnvVars {
-		if variable, isName := variable.(string); isName {
-			o.Env[variable] = "${env:" + variable + "}"
-		} else {
-			o.Problem = "its env_vars has more than names"
-		}
-	}
-	for variable, value := range e.Env {
-		if value != nil {
-			o.Env[variable] = fmt.Sprint(value)
-		}
-	}
-	maps.Copy(o.Headers, e.Headers)
-	maps.Copy(o.Headers, e.HTTPHeaders)
-	for header, variable := range e.EnvHTTPHeaders {
-		o.Headers[header] = "${env:" + variable + "}"
-	}
-	if e.BearerVariable != "" {
-		o.Headers["Authorization"] = "Bearer ${env:" + e.BearerVariable + "}"
 	}
 	for key := range strings.FieldsSeq("cwd envFile oauth auth authProviderType headersHelper excludeTools disabledTools disabled_tools") {
 		if !slices.Contains([]string{"", "null", "[]", `""`}, string(keys[key])) {
@@ -153,4 +134,34 @@ func readOther(name string, raw json.RawMessage) Other {
 		}
 	}
 	return o
+}
+
+func (e otherEntry) allVariables() (env map[string]string, problem string) {
+	env = map[string]string{}
+	for _, variable := range e.EnvVars {
+		if name, isName := variable.(string); isName {
+			env[name] = "${env:" + name + "}"
+		} else {
+			problem = "its env_vars has more than names"
+		}
+	}
+	for name, value := range e.Env {
+		if value != nil {
+			env[name] = fmt.Sprint(value)
+		}
+	}
+	return env, problem
+}
+
+func (e otherEntry) allHeaders() map[string]string {
+	headers := map[string]string{}
+	maps.Copy(headers, e.Headers)
+	maps.Copy(headers, e.HTTPHeaders)
+	for header, variable := range e.EnvHTTPHeaders {
+		headers[header] = "${env:" + variable + "}"
+	}
+	if e.BearerVariable != "" {
+		headers["Authorization"] = "Bearer ${env:" + e.BearerVariable + "}"
+	}
+	return headers
 }

@@ -17,6 +17,8 @@ type Status struct {
 	Connected bool     `json:"connected"`
 	Command   string   `json:"command,omitempty"`
 	Args      []string `json:"args,omitempty"`
+	// ConfigFile is the config that the entry names, if any.
+	ConfigFile string `json:"-"`
 	// Problem is empty when all is well. Otherwise Fix says what to do.
 	Problem string `json:"problem,omitempty"`
 	Fix     string `json:"fix,omitempty"`
@@ -57,7 +59,7 @@ func (c Client) status(project bool) Status {
 	if e == nil {
 		return s
 	}
-	s.Connected, s.Command, s.Args = true, e.Command, e.Args
+	s.Connected, s.Command, s.Args, s.ConfigFile = true, e.Command, e.Args, e.configFile()
 	_, err = exec.LookPath(e.Command)
 	switch {
 	case e.switchedOff():

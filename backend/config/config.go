@@ -10,6 +10,7 @@ import (
 
 	"mcpops/backend/jsonc"
 	"mcpops/backend/policy"
+	"mcpops/backend/state"
 )
 
 const (
@@ -66,6 +67,9 @@ func (h Host) Level() (level policy.Access, chosen bool) {
 		return policy.Read, h.ReadOnly
 	}
 }
+
+// DefaultPath returns the file that is used unless the user names another.
+func DefaultPath(dir state.Dir) string { return dir.Path("config.json") }
 
 // Empty returns the settings of a user who has no file.
 func Empty() *File {
