@@ -98,14 +98,12 @@ func encodePairs(pairs []string) (json.RawMessage, error) {
 		}
 		lists[key] = append(lists[key], value)
 	}
-	object := map[string]json.RawMessage{}
+	object := map[string]any{}
 	for key, values := range lists {
-		list, err := json.Marshal(values)
-		if err != nil {
-			return nil, err
-		}
-		if object[key] = list; len(values) == 1 {
-			object[key] = list[1 : len(list)-1]
+		if len(values) == 1 {
+			object[key] = values[0]
+		} else {
+			object[key] = values
 		}
 	}
 	return json.Marshal(object)

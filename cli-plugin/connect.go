@@ -3,16 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/docker/cli/cli/command"
 	"github.com/docker/cli/cli/config"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"mcpops/backend/assistant"
 	"mcpops/backend/install"
+	"mcpops/backend/plain"
 )
 
 func newConnectCommand(dockerCLI command.Cli) *cobra.Command {
@@ -59,13 +58,8 @@ func newConnectCommand(dockerCLI command.Cli) *cobra.Command {
 func readServeFlags(cmd *cobra.Command, opts *assistant.Options) error {
 	opts.Flags = map[string]string{}
 	for _, name := range []string{"read-only", "no-redact", "config", "hosts", "toolsets"} {
-		flag := cmd.Flags().Lookup(name)
-		if !flag.Changed {
-			continue
-		}
-		opts.Flags[name] = flag.Value.String()
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			opts.Flags[name] = strings.Join(list.GetSlice(), ",")
+		if flag := cmd.Flag(name); flag.Changed {
+			opts.Flags[name] = flagText(flag)
 		}
 	}
 
@@ -117,7 +111,11 @@ func runConnect(dockerCLI command.Cli, client assistant.Client, opts assistant.O
 	} else {
 		fmt.Fprintf(out, "%s is already connected in %s\n", client.Title, result.Path)
 	}
-	fmt.Fprintln(out, "  runs:", commandLine(result.Command))
+	fmt.Fprint(out, "  runs:")
+	for _, word := range result.Command {
+		fmt.Fprint(out, " ", plain.ShellWord(plain.Line(word)))
+	}
+	fmt.Fprintln(out)
 	if len(result.Added) > 0 {
 		fmt.Fprintln(out, "  sets:", strings.Join(result.Added, ", "))
 	}
@@ -131,18 +129,6 @@ func runConnect(dockerCLI command.Cli, client assistant.Client, opts assistant.O
 		fmt.Fprintf(out, "Restart %s to load it.\n", client.Title)
 	}
 	return nil
-}
-
-// commandLine quotes the words that would be unclear, or that a terminal would act on.
-func commandLine(words []string) string {
-	shown := make([]string, len(words))
-	for i, word := range words {
-		shown[i] = word
-		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || !strconv.IsPrint(r) }) {
-			shown[i] = strconv.Quote(word)
-		}
-	}
-	return strings.Join(shown, " ")
 }
 
 func oneClient(cmd *cobra.Command, args []string) error {

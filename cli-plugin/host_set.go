@@ -10,7 +10,6 @@ import (
 	"github.com/docker/cli/cli"
 	"github.com/docker/cli/cli/command"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"mcpops/backend/control"
 	"mcpops/backend/hosts"
@@ -56,6 +55,9 @@ func newHostSetCommand(dockerCLI command.Cli) *cobra.Command {
 
 func runHostSet(cmd *cobra.Command, dockerCLI command.Cli, host string, change hosts.Change) error {
 	flags := cmd.Flags()
+	if err := refuseEmpty(flags, "protect", "protect-rm", "shell-in", "shell-in-rm"); err != nil {
+		return err
+	}
 	if word := ifGiven(flags, "access", flags.GetString); word != nil {
 		level, err := policy.ParseAccess(*word)
 		if err != nil {
@@ -74,16 +76,11 @@ func runHostSet(cmd *cobra.Command, dockerCLI command.Cli, host string, change h
 	return changeHost(cmd, dockerCLI, host, func(source *hosts.Source) error { return source.Set(host, change) })
 }
 
-// ifGiven returns a flag's value, or nil if it was left out.
-func ifGiven[T any](flags *pflag.FlagSet, flag string, get func(string) (T, error)) *T {
-	if value, err := get(flag); err == nil && flags.Changed(flag) {
-		return &value
-	}
-	return nil
-}
-
 // changeHost makes a change, and prints what is then in force, which another name of the endpoint may hold down.
 func changeHost(cmd *cobra.Command, dockerCLI command.Cli, host string, change func(*hosts.Source) error) error {
+	if err := refuseEmpty(cmd.Flags(), "config"); err != nil {
+		return err
+	}
 	source, err := newSource(cmd, dockerCLI, hosts.Options{})
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/docker/cli/cli"
 	"github.com/docker/cli/cli/command"
@@ -39,7 +38,7 @@ func runUninstall(dockerCLI command.Cli) error {
 	} else {
 		fmt.Fprintln(out, "Nothing is installed at", path)
 	}
-	settings := filepath.Join(config.Dir(), "mcpops")
+	settings := stateDir().Path()
 	if _, err := os.Stat(settings); err == nil {
 		fmt.Fprintln(out, "Your settings and the audit log stay in", settings)
 	}

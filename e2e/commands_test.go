@@ -94,6 +94,8 @@ func TestHostSet(t *testing.T) {
 	h.Has(t, u.Fails("host", "set", h.Local, "--protect", "db["), "can match no container")
 	h.Has(t, u.Fails("host", "set", h.Local, "--timeout", "9999"), "from 1 to 600")
 	h.Has(t, u.Fails("host", "set", h.Local), "nothing to change")
+	h.Has(t, u.Fails("host", "set", h.Local, "--protect", ""), "--protect is empty")
+	h.Has(t, u.Fails("host", "set", h.Local, "--access", "full", "--config", ""), "--config is empty")
 
 	var editors sync.WaitGroup
 	for i := range 5 {
@@ -114,6 +116,13 @@ func TestDoctor(t *testing.T) {
 	t.Parallel()
 	u := h.NewUser(t)
 	h.Has(t, u.Docker("--context", h.Local, "mcpops", "doctor"), "shell access; Docker ", "docker mcpops connect")
+	own := u.Write("own.json", "{}")
+	u.Exec("env", "MCP_DOCKER_CONFIG="+own, u.Plugin, "connect", "cursor")
+	u.Run("connect", "gemini")
+	report := u.Try("doctor").Stdout
+	h.Has(t, h.Line(t, report, "cursor"), own, "do not bind it")
+	h.Has(t, h.Line(t, report, "gemini"), "connected in")
+	h.Has(t, h.Line(t, u.Try("doctor", "--config", own).Stdout, "gemini"), "do not bind it")
 	u.Context("gone", "unix://"+filepath.Join(h.TempDir(t), "docker.sock"))
 	u.Context("twin", h.NewLink(t, "unix", h.Engine(t).Socket).URL)
 	u.Run("host", "set", h.Local, "--protect", "misspelt")
