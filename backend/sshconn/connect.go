@@ -100,27 +100,36 @@ func (p *pool) connectNative(ctx context.Context, c *config) (*link, error) {
 	}
 	end()
 	err = cmp.Or(err, ctx.Err())
-	text := strings.TrimPrefix(err.Error(), "ssh: handshake failed: ")
+	if !loginRefused(err) {
+		return nil, handshakeError(err)
+	}
+	if err = ids.refusal(c); ids.systemMayWork() || gssapi.Load() || c.hasOtherLogin() {
+		err = beyondLibraryError{err}
+	}
+	return nil, err
+}
+
+// loginRefused goes by the text, since the library has no type for it. A proxy may use the same words.
+func loginRefused(err error) bool {
+	_, fromProxy := errors.AsType[proxyError](err)
+	return !fromProxy && (strings.Contains(err.Error(), "unable to authenticate") || strings.Contains(err.Error(), "authentication failures"))
+}
+
+// handshakeError explains a failure that came before the login.
+func handshakeError(err error) error {
 	if refused, ok := errors.AsType[hostKeyError](err); ok {
-		return nil, refused
+		return refused
 	}
 	if proxy, ok := errors.AsType[proxyError](err); ok {
-		return nil, proxy
+		return proxy
 	}
-	_, mismatch := errors.AsType[*ssh.AlgorithmNegotiationError](err)
-	_, reset := errors.AsType[*net.OpError](err)
-	switch {
-	case mismatch:
-		return nil, beyondLibraryError{errors.New("the SSH server shares no algorithm with this program: install OpenSSH's ssh")}
-	case strings.Contains(text, "unable to authenticate") || strings.Contains(text, "authentication failures"):
-		if err = ids.refusal(c); ids.systemMayWork() || gssapi.Load() || c.hasOtherLogin() {
-			err = beyondLibraryError{err}
-		}
-		return nil, err
-	case reset || errors.Is(err, io.EOF):
-		return nil, errDropped
+	if _, mismatch := errors.AsType[*ssh.AlgorithmNegotiationError](err); mismatch {
+		return beyondLibraryError{errors.New("the SSH server shares no algorithm with this program: install OpenSSH's ssh")}
 	}
-	return nil, errors.New("SSH handshake failed: " + brief(text))
+	if _, reset := errors.AsType[*net.OpError](err); reset || errors.Is(err, io.EOF) {
+		return errDropped
+	}
+	return errors.New("SSH handshake failed: " + brief(strings.TrimPrefix(err.Error(), "ssh: handshake failed: ")))
 }
 
 // algorithms returns a client config limited to what the user's config allows.

@@ -155,5 +155,5 @@ func TestJumpHostsAreHeldToTheSameStrictness(t *testing.T) {
 func TestJumpLoop(t *testing.T) {
 	f := setup(t)
 	f.configure("ProxyJump a", "Host a", "ProxyJump b", "Host b", "ProxyJump a")
-	assert.ErrorContains(t, f.try(), "ProxyJump loop")
+	assert.ErrorContains(t, f.try(), "more than 8 jump hosts: look for a ProxyJump loop")
 }

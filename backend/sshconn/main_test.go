@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -38,6 +39,8 @@ func TestMain(m *testing.M) {
 	default:
 		os.Exit(m.Run())
 	}
+	// Under the race detector any other way out takes a second, and sshd passes on no GORACE.
+	syscall.Exit(0)
 }
 
 func splice(network, addr string) {

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"unicode"
+
+	"mcpops/backend/plain"
 )
 
 // CommandError says that SSH worked but the remote docker command failed.
@@ -47,13 +48,7 @@ func (t *tail) String() string { return string(t.kept) }
 func brief(stderr string) string {
 	var lines []string
 	for line := range strings.Lines(stderr) {
-		line = strings.Map(func(r rune) rune {
-			if unicode.IsPrint(r) {
-				return r
-			}
-			return ' '
-		}, line)
-		if line = strings.Trim(line, " ."); line != "" {
+		if line = strings.Trim(plain.Line(line), " ."); line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -44,6 +44,6 @@ func TestRemoteCommand(t *testing.T) {
 }
 
 func TestBriefIsOnePrintableLine(t *testing.T) {
-	assert.Equal(t, brief("banner\r\n\none\x1b[2J\r\ntwo.\n"), "one [2J; two")
+	assert.Equal(t, brief("banner\r\n\none\x1b[2J\r\ntwo.\n"), "one; two")
 	assert.Assert(t, len(brief(strings.Repeat("x", 5000))) < 400)
 }
