@@ -28,7 +28,7 @@ export function duration(ms: number): string {
 }
 
 export function size(bytes: number): string {
-  return bytes < 1000 ? `${bytes} B` : `${(bytes / 1000).toFixed(1)} KB`;
+  return bytes < 1024 ? `${bytes} B` : `${(bytes / 1024).toFixed(1)} KB`;
 }
 
 /** The lines of a text area that hold something. */

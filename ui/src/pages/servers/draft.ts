@@ -44,7 +44,11 @@ function valueChanges(field: string, before: string, after: string): [set: strin
   const known = lines(before).map(nameOf);
   if (given.some((line) => !line.includes("=") && !known.includes(line)))
     throw new Error(`${field}: a line has no value. Write each as KEY=value.`);
-  return [without(given, lines(before)), without(known, given.map(nameOf))];
+  const changed = without(given, lines(before));
+  // In a line pasted from a .env file, these would silently become part of the secret.
+  if (changed.some((line) => /^[^=]*=(["']).*\1$|\s#/.test(line)))
+    throw new Error(`${field}: a value has quotes around it, or a # comment after it. Give the value alone.`);
+  return [changed, without(known, given.map(nameOf))];
 }
 
 /** The definition that a draft stands for. Fields that the form hides are empty. */
