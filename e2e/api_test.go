@@ -46,6 +46,8 @@ func TestAPIGuards(t *testing.T) {
 		failure := h.JSON[extension.Failure](t, ui.Expect(c.status, c.route, c.body, c.headers...))
 		assert.Assert(t, string(failure.Code) == c.code && failure.Message != "", "%s: %+v", c.route, failure)
 	}
+	h.Has(t, ui.Expect(413, "PATCH /api/hosts/local", strings.Repeat(" ", 1<<20)+"{}"), "1 MB")
+	h.Has(t, ui.Expect(400, "GET /api/audit?limit=1001", ""), "1 to 1000")
 	status, header, _ := ui.Send("OPTIONS /api/hosts", "", "Authorization", "", "Origin", "null", "Access-Control-Request-Method", "PATCH")
 	assert.Equal(t, status, 204)
 	assert.Equal(t, header.Get("Access-Control-Allow-Origin")+header.Get("Access-Control-Allow-Private-Network"), "*true")

@@ -347,6 +347,8 @@ func (sc *leakScene) requestEveryRoute() {
 		request(route, h.Args{})
 	}
 	sc.look("DELETE /api/servers/:name", ui.Expect(http.StatusOK, "DELETE /api/servers/rude", ""))
+	stderr := sc.look("stderr of ui", ui.Stop())
+	h.Lacks(t, stderr, ui.Token)
 
 	source, err := os.ReadFile("../extension/site.go")
 	assert.NilError(t, err)

@@ -29,7 +29,7 @@ func (s *Site) auditPage(c echo.Context) (page AuditPage, _ error) {
 		page.Entries = append(page.Entries, AuditEntry{e.Key, e.Entry, string(e.Arguments)})
 	}
 	if more {
-		page.Next = entries[limit-1].Key
+		page.Next = entries[len(entries)-1].Key
 	}
 	return page, err
 }

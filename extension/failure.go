@@ -75,11 +75,3 @@ func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
 		return next(c)
 	}
 }
-
-// rejected is for an edit of a valid config. If it would have left the file invalid, the fault is the request's.
-func rejected(err error) error {
-	if _, inFile := errors.AsType[*jsonc.Error](err); inFile {
-		return errors.New(err.Error())
-	}
-	return err
-}

@@ -60,7 +60,7 @@ func decode(c echo.Context, into any) error {
 		}
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return fail(http.StatusRequestEntityTooLarge, "the body is over the limit of 1 MiB")
+		return fail(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d MB", maxBodyBytes>>20))
 	}
 	return fail(http.StatusBadRequest, fmt.Sprintf("the body is not the JSON object that this route takes: %.200s", strings.TrimPrefix(err.Error(), "json: ")))
 }

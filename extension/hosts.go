@@ -92,7 +92,7 @@ func (s *Site) editHost(c echo.Context, edit func(name string) error) (Host, err
 		return Host{}, err
 	}
 	if err := edit(before.Name); err != nil {
-		return Host{}, rejected(err)
+		return Host{}, err
 	}
 	set, err := s.load()
 	if err != nil {

@@ -72,7 +72,7 @@ func (s *Site) saveServer(name string, shown servers.View, in ServerChange, save
 		return Server{}, err
 	}
 	if err := save(name, change); err != nil {
-		return Server{}, rejected(err)
+		return Server{}, err
 	}
 	return s.server(name)
 }

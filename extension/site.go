@@ -1,3 +1,4 @@
+// Package extension serves the page, and the API through which it sees and changes the state that assistants use.
 package extension
 
 import (

@@ -24,9 +24,6 @@ type Failure struct {
 	Message string      `json:"message"`
 }
 
-// FailureCode is the kind of a [Failure].
-type FailureCode string
-
 // Handoff is the single-use code of a link.
 type Handoff struct {
 	Code string `json:"code"`
@@ -42,9 +39,6 @@ type Launch struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`
 }
-
-// Topic is a part of the state that the page can read again.
-type Topic string
 
 // Changed is a line of the event stream.
 type Changed struct {
@@ -88,9 +82,6 @@ type Host struct {
 	HeldBy           string               `json:"heldBy,omitempty"`
 	Status           HostStatus           `json:"status"`
 }
-
-// HostState is whether a host answers.
-type HostState string
 
 // HostStatus is what a host's engine last said.
 type HostStatus struct {

@@ -16,15 +16,14 @@ func Retyped(shown servers.View, c servers.Change) (servers.Change, error) {
 		c.Command = nil
 	}
 	c.Env, c.Headers = retyped(shown.Env, c.Env), retyped(shown.Headers, c.Headers)
+	c.URL, c.Path = unlessMasked(shown.URL, c.URL), unlessMasked(shown.Path, c.Path)
 	texts := slices.Concat(c.Command, c.Env, c.Headers)
-	for field, was := range map[**string]string{&c.URL: shown.URL, &c.Path: shown.Path} {
-		if *field != nil && **field == was && strings.Contains(was, redact.Mask) {
-			*field = nil
-		} else if *field != nil {
-			texts = append(texts, **field)
+	for _, text := range []*string{c.URL, c.Path} {
+		if text != nil {
+			texts = append(texts, *text)
 		}
 	}
-	if strings.Contains(strings.Join(texts, " "), redact.Mask) {
+	if slices.ContainsFunc(texts, isMasked) {
 		return c, errors.New("a changed value still holds " + redact.Mask + "; type the hidden part again, or leave the value as it was")
 	}
 	return c, nil
@@ -36,3 +35,13 @@ func retyped(shown []servers.Value, pairs []string) []string {
 		return slices.ContainsFunc(shown, func(v servers.Value) bool { return v.Name == name && v.Value == value })
 	})
 }
+
+// unlessMasked returns nil for a value that was shown masked, and has come back the same.
+func unlessMasked(shown string, sent *string) *string {
+	if sent != nil && *sent == shown && isMasked(shown) {
+		return nil
+	}
+	return sent
+}
+
+func isMasked(text string) bool { return strings.Contains(text, redact.Mask) }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ type UI struct {
 	URL, Token string
 	Cmd        *exec.Cmd
 	Stdout     io.ReadCloser
+	stderr     string
 	t          testing.TB
 }
 
@@ -27,7 +29,10 @@ func (u *User) UI(command ...string) *UI {
 		command = []string{"docker", "mcpops"}
 	}
 	ui := &UI{t: u.t, Cmd: u.Command(command[0], append(command[1:], "ui", "--no-open", "--json")...)}
-	var err error
+	stderr, err := os.CreateTemp(TempDir(u.t), "stderr")
+	assert.NilError(u.t, err)
+	defer stderr.Close()
+	ui.Cmd.Stderr, ui.stderr = stderr, stderr.Name()
 	ui.Stdout, err = ui.Cmd.StdoutPipe()
 	assert.NilError(u.t, err)
 	assert.NilError(u.t, ui.Cmd.Start())
@@ -39,6 +44,16 @@ func (u *User) UI(command ...string) *UI {
 	assert.NilError(u.t, err)
 	assert.NilError(u.t, json.Unmarshal(line, ui))
 	return ui
+}
+
+// Stop ends the API, and returns all that it wrote to stderr.
+func (ui *UI) Stop() (stderr string) {
+	ui.t.Helper()
+	assert.NilError(ui.t, ui.Stdout.Close())
+	assert.NilError(ui.t, ui.Cmd.Wait())
+	text, err := os.ReadFile(ui.stderr)
+	assert.NilError(ui.t, err)
+	return string(text)
 }
 
 // Send makes a request such as "GET /api/hosts" with the token. Headers are names and values in turn.

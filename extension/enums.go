@@ -1,5 +1,7 @@
-// Package extension serves the page, and the API through which it sees and changes the state that assistants use.
 package extension
+
+// FailureCode is the kind of a [Failure].
+type FailureCode string
 
 const (
 	codeInvalid      FailureCode = "invalid"
@@ -12,6 +14,9 @@ const (
 	codeInternal     FailureCode = "internal"
 )
 
+// Topic is a part of the state that the page can read again.
+type Topic string
+
 const (
 	topicHosts    Topic = "hosts"
 	topicSessions Topic = "sessions"
@@ -19,6 +24,9 @@ const (
 	topicAudit    Topic = "audit"
 	topicConnect  Topic = "connect"
 )
+
+// HostState is whether a host answers.
+type HostState string
 
 const (
 	hostOff      HostState = "off"
