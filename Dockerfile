@@ -25,7 +25,7 @@ RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache
     set -e; export CGO_ENABLED=0 GOARCH="$TARGETARCH"; \
     for system in linux darwin windows; do \
         export GOOS="$system"; \
-        go build -trimpath -ldflags "-s -w -X main.version=$VERSION" \
+        go build -trimpath -ldflags "-s -w -X mcpops/cli-plugin/identity.Version=$VERSION" \
             -o "/out/host/$system/docker-mcpops$(go env GOEXE)" ./cli-plugin; \
     done; \
     mkdir -m 1777 /out/tmp; mkdir -m 700 /out/root

@@ -10,7 +10,7 @@ PAGE := extension/dist/page/index.html
 PAGE_IF_NODE := $(if $(NODE),$(PAGE))
 
 export CGO_ENABLED := 0
-GO_BUILD := go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+GO_BUILD := go build -trimpath -ldflags "-s -w -X mcpops/cli-plugin/identity.Version=$(VERSION)"
 
 .PHONY: build install page image extension test race lint cross dist bench load docs clean
 

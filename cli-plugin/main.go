@@ -11,23 +11,20 @@ import (
 	"github.com/docker/cli/cli/flags"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"mcpops/cli-plugin/identity"
 )
-
-// name has no hyphen, since Docker refuses one in a plugin's name.
-const name = "mcpops"
-
-// version is set by the linker.
-var version = "dev"
 
 func main() {
 	os.Args = slices.Concat(os.Args[:1], asPlugin(os.Args[1:]))
-	plugin.Run(newRootCommand, metadata.Metadata{SchemaVersion: "0.1.0", Vendor: "MCP Ops", Version: version})
+	// A request for the metadata has been answered by now: see identity.
+	plugin.Run(newRootCommand, metadata.Metadata{Version: identity.Version})
 }
 
 // asPlugin returns the arguments as Docker would pass them: with the plugin's name after
 // the global flags. So a run without Docker takes the same path through the framework.
 func asPlugin(args []string) []string {
-	global := pflag.NewFlagSet(name, pflag.ContinueOnError)
+	global := pflag.NewFlagSet(identity.Name, pflag.ContinueOnError)
 	global.SetInterspersed(false)
 	global.SetOutput(io.Discard)
 	flags.NewClientOptions().InstallFlags(global)
@@ -38,8 +35,8 @@ func asPlugin(args []string) []string {
 	if at < len(args) && slices.Contains([]string{"help", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}, args[at]) {
 		at++
 	}
-	if at < len(args) && (args[at] == name || args[at] == metadata.MetadataSubcommandName) {
+	if at < len(args) && args[at] == identity.Name {
 		return args
 	}
-	return slices.Insert(slices.Clone(args), at, name)
+	return slices.Insert(slices.Clone(args), at, identity.Name)
 }

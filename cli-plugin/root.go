@@ -12,10 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpops/backend/suggest"
+	"mcpops/cli-plugin/identity"
 )
 
 func newRootCommand(dockerCLI command.Cli) *cobra.Command {
-	cmd := newGroup(name, "Let AI assistants operate Docker, within your limits",
+	cmd := newGroup(identity.Name, identity.Summary,
 		newServeCommand(dockerCLI),
 		newInstallCommand(dockerCLI),
 		newUninstallCommand(dockerCLI),
@@ -35,7 +36,7 @@ func newRootCommand(dockerCLI command.Cli) *cobra.Command {
   docker mcpops call docker_diagnose host='*'
   docker mcpops audit -f`
 	cmd.Flags().BoolP("version", "v", false, "Show the version of MCP Ops")
-	cmd.Version = version
+	cmd.Version = identity.Version
 	cmd.SetVersionTemplate(versionLine())
 	cmd.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		// The framework cancels the context when Docker goes; signals sent to us alone are ours to handle.

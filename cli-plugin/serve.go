@@ -17,6 +17,7 @@ import (
 	"mcpops/backend/hosts"
 	"mcpops/backend/jsonc"
 	"mcpops/backend/tools"
+	"mcpops/cli-plugin/identity"
 )
 
 // serveOptions are the flags that serve and call share.
@@ -91,7 +92,7 @@ func runServe(cmd *cobra.Command, dockerCLI command.Cli, options serveOptions) e
 	debug.SetGCPercent(200)
 	// A client that goes in mid-answer must not kill us before we have cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	if err := runner.Serve(cmd.Context(), os.Stdin, os.Stdout, version); err != nil {
+	if err := runner.Serve(cmd.Context(), os.Stdin, os.Stdout, identity.Version); err != nil {
 		return err
 	}
 	if invalid != nil {

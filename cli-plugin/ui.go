@@ -15,6 +15,7 @@ import (
 
 	"mcpops/backend/hosts"
 	"mcpops/backend/lifeline"
+	"mcpops/cli-plugin/identity"
 	"mcpops/extension"
 )
 
@@ -52,7 +53,7 @@ func runUI(cmd *cobra.Command, dockerCLI command.Cli, options uiOptions) error {
 	if err != nil {
 		return err
 	}
-	site, err := extension.Listen(source, version)
+	site, err := extension.Listen(source, identity.Version)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"github.com/docker/cli/cli"
 	"github.com/docker/cli/cli/command"
 	"github.com/spf13/cobra"
+
+	"mcpops/cli-plugin/identity"
 )
 
 func newVersionCommand(dockerCLI command.Cli) *cobra.Command {
@@ -23,5 +25,5 @@ func newVersionCommand(dockerCLI command.Cli) *cobra.Command {
 }
 
 func versionLine() string {
-	return fmt.Sprintf("MCP Ops version %s %s/%s\n", version, runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("MCP Ops version %s %s/%s\n", identity.Version, runtime.GOOS, runtime.GOARCH)
 }

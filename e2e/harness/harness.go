@@ -115,7 +115,7 @@ const Version = "0.0.0-test"
 
 var build = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(run.dir, "docker-mcpops")
-	cmd := exec.Command("go", "build", "-ldflags", "-s -w -X main.version="+Version, "-o", path, "mcpops/cli-plugin")
+	cmd := exec.Command("go", "build", "-ldflags", "-s -w -X mcpops/cli-plugin/identity.Version="+Version, "-o", path, "mcpops/cli-plugin")
 	// `make race` gives -race in GOFLAGS, and that needs cgo.
 	if !strings.Contains(os.Getenv("GOFLAGS"), "-race") {
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
