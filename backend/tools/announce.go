@@ -16,19 +16,25 @@ import (
 // watchInterval is how soon a change of policy is announced. It holds from the next call regardless.
 const watchInterval = 300 * time.Millisecond
 
-// refresh returns what is on offer now, and announces it if that has changed.
-func (s *server) refresh() offer {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// current returns what is on offer now. While the config is invalid, that is what it last was.
+func (s *server) current() offer {
 	set, err := s.gate.Hosts()
 	if err != nil {
 		return s.offer
 	}
 	s.shells.Enforce(set)
-	was, now := s.offer, offerOf(set)
+	now := offerOf(set)
 	if s.serves(hostedToolset) {
 		now.hosted = s.hub.Offer()
 	}
+	return now
+}
+
+// refresh is current, and announces what has changed.
+func (s *server) refresh() offer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	was, now := s.offer, s.current()
 	s.offer = now
 	changed := func(kind hosted.Kind) bool {
 		return was.hosted != now.hosted && !slices.EqualFunc(was.listed(kind), now.listed(kind), func(a, b hosted.Entry) bool {
@@ -37,7 +43,7 @@ func (s *server) refresh() offer {
 	}
 	// Adding something is how the SDK is made to notify. Its own lists are never sent.
 	if !reflect.DeepEqual(was.own(), now.own()) || was.crowded() != now.crowded() || changed(hosted.Tools) {
-		s.register(s.tools[0])
+		s.mcp.AddTool(&mcp.Tool{Name: "changed", InputSchema: schema{Type: "object"}}, nil)
 	}
 	if changed(hosted.Prompts) || s.offersPrompts(was) != s.offersPrompts(now) {
 		s.mcp.AddPrompt(&mcp.Prompt{Name: "changed"}, nil)

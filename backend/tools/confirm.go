@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcpops/backend/gate"
@@ -21,9 +20,26 @@ const (
 	answerWait = 10 * time.Minute
 )
 
-// questions are the confirmations that await an answer. A question goes out as the call's
-// result, and the answer comes with a repeat of the call, which carries a state of the
-// client's choosing. So the state is only a random key: what it stands for stays here, and is used once.
+// confirmation is the form for a question of ours. Accepting is the yes, so it has no fields.
+func confirmation(text string) json.RawMessage {
+	form, _ := json.Marshal(mcp.ElicitParams{Mode: "form", Message: text, RequestedSchema: objectSchema()}) //nolint:errchkjson // Strings encode.
+	return form
+}
+
+// verdict returns nil if a confirmation was put to the person, and accepted.
+func verdict(answer json.RawMessage, failure error) error {
+	if failure != nil {
+		return policy.Refuse("the client could not ask the user, and nothing was changed: %v", failure)
+	}
+	var result mcp.ElicitResult
+	if json.Unmarshal(answer, &result) != nil || result.Action != "accept" {
+		return policy.ErrDeclined
+	}
+	return nil
+}
+
+// questions are the confirmations that await an answer, which comes with a repeat of the call. A stateless
+// client carries the state between the two. So that is only a random key: what it stands for stays here, and is used once.
 type questions struct {
 	mu   sync.Mutex
 	open map[string]question
@@ -34,50 +50,36 @@ type question struct {
 	asked   time.Time
 }
 
-func canAsk(call *mcp.CallToolRequest) bool {
-	capabilities := call.ClientCapabilities()
-	if capabilities == nil || capabilities.Elicitation == nil {
-		return false
-	}
-	return capabilities.Elicitation.Form != nil || capabilities.Elicitation.URL == nil
-}
-
-// ask returns nil and nil if the call carries a yes to this very question. If it carries no
-// answer, it returns the result that asks for one.
-func (q *questions) ask(call *mcp.CallToolRequest, text string) (*mcp.CallToolResult, error) {
+// add returns the key of a new question about a call.
+func (q *questions) add(call gate.Request, text string) (key string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	maps.DeleteFunc(q.open, func(_ string, open question) bool { return time.Since(open.asked) > answerWait })
-	subject := subjectOf(call, text)
-	if key := call.Params.RequestState; key != "" {
-		open, known := q.open[key]
-		delete(q.open, key)
-		if !known || open.subject != subject {
-			return nil, policy.Refuse("the confirmation is not for this call, or the containers have changed since; call again to ask anew")
-		}
-		if answer, ok := call.Params.InputResponses[answerKey].(*mcp.ElicitResult); !ok || answer.Action != "accept" {
-			return nil, policy.ErrDeclined
-		}
-		return nil, nil
-	}
 	if q.open == nil {
 		q.open = map[string]question{}
 	}
-	key := rand.Text()
-	q.open[key] = question{subject, time.Now()}
-	// Accepting is the yes, so the form has no fields.
-	form := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
-	return &mcp.CallToolResult{
-		RequestState:  key,
-		InputRequests: mcp.InputRequestMap{answerKey: &mcp.ElicitParams{Mode: "form", Message: text, RequestedSchema: form}},
-	}, gate.ErrAsked
+	key = rand.Text()
+	q.open[key] = question{subjectOf(call, text), time.Now()}
+	return key
+}
+
+// redeem uses up a key, and refuses unless it was given for this very question about this very call.
+func (q *questions) redeem(key string, call gate.Request, text string) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	open, known := q.open[key]
+	delete(q.open, key)
+	if !known || time.Since(open.asked) > answerWait || open.subject != subjectOf(call, text) {
+		return policy.Refuse("the confirmation is not for this call, or the containers have changed since; call again to ask anew")
+	}
+	return nil
 }
 
 // subjectOf is the same for the same call, however the client orders or spaces its arguments.
-func subjectOf(call *mcp.CallToolRequest, text string) [sha256.Size]byte {
+func subjectOf(call gate.Request, text string) [sha256.Size]byte {
 	var arguments any
 	// The call has come this far, so its arguments are JSON.
-	_ = json.Unmarshal(call.Params.Arguments, &arguments)
-	canonical, _ := json.Marshal([]any{call.Params.Name, arguments, text}) //nolint:errchkjson // What was decoded encodes.
+	_ = json.Unmarshal(call.Arguments, &arguments)
+	canonical, _ := json.Marshal([]any{call.Tool, arguments, text}) //nolint:errchkjson // What was decoded encodes.
 	return sha256.Sum256(canonical)
 }

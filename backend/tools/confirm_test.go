@@ -1,34 +1,44 @@
 package tools
 
 import (
+	"errors"
 	"testing"
+	"testing/synctest"
+	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"gotest.tools/v3/assert"
 
 	"mcpops/backend/gate"
+	"mcpops/backend/policy"
 )
 
 func TestAYesIsForOneCallAndOneUse(t *testing.T) {
-	var q questions
-	ask := func() string {
-		result, err := q.ask(&mcp.CallToolRequest{Params: &mcp.CallToolParamsRaw{Name: "rm", Arguments: []byte(`{"a":1,"b":2}`)}}, "remove web?")
-		assert.ErrorIs(t, err, gate.ErrAsked)
-		return result.RequestState
+	synctest.Test(t, func(t *testing.T) {
+		var q questions
+		ask := func() string {
+			return q.add(gate.Request{Tool: "rm", Arguments: []byte(`{"a":1,"b":2}`)}, "remove web?")
+		}
+		yes := func(key, tool, arguments, question string) error {
+			return q.redeem(key, gate.Request{Tool: tool, Arguments: []byte(arguments)}, question)
+		}
+		assert.ErrorContains(t, yes("made up", "rm", `{"a":1,"b":2}`, "remove web?"), "not for this call")
+		assert.ErrorContains(t, yes(ask(), "stop", `{"a":1,"b":2}`, "remove web?"), "not for this call")
+		assert.ErrorContains(t, yes(ask(), "rm", `{"a":1,"b":3}`, "remove web?"), "not for this call")
+		assert.ErrorContains(t, yes(ask(), "rm", `{"a":1,"b":2}`, "remove db?"), "not for this call")
+		key := ask()
+		assert.NilError(t, yes(key, "rm", `{"b":2, "a":1}`, "remove web?"))
+		assert.ErrorContains(t, yes(key, "rm", `{"a":1,"b":2}`, "remove web?"), "not for this call")
+
+		key = ask()
+		time.Sleep(answerWait + time.Second)
+		assert.ErrorContains(t, yes(key, "rm", `{"a":1,"b":2}`, "remove web?"), "call again")
+	})
+}
+
+func TestOnlyAcceptingIsAYes(t *testing.T) {
+	assert.NilError(t, verdict([]byte(`{"action":"accept"}`), nil))
+	for _, answer := range []string{`{"action":"decline"}`, `{"action":"cancel"}`, `{}`, `null`, `"accept"`} {
+		assert.ErrorIs(t, verdict([]byte(answer), nil), policy.ErrDeclined, answer)
 	}
-	yes := func(state, tool, arguments, question string) error {
-		_, err := q.ask(&mcp.CallToolRequest{Params: &mcp.CallToolParamsRaw{
-			Name: tool, Arguments: []byte(arguments), RequestState: state,
-			InputResponses: mcp.InputResponseMap{answerKey: &mcp.ElicitResult{Action: "accept"}},
-		}}, question)
-		return err
-	}
-	assert.ErrorIs(t, yes("", "rm", `{"a":1,"b":2}`, "remove web?"), gate.ErrAsked)
-	assert.ErrorContains(t, yes("made up", "rm", `{"a":1,"b":2}`, "remove web?"), "not for this call")
-	assert.ErrorContains(t, yes(ask(), "stop", `{"a":1,"b":2}`, "remove web?"), "not for this call")
-	assert.ErrorContains(t, yes(ask(), "rm", `{"a":1,"b":3}`, "remove web?"), "not for this call")
-	assert.ErrorContains(t, yes(ask(), "rm", `{"a":1,"b":2}`, "remove db?"), "not for this call")
-	state := ask()
-	assert.NilError(t, yes(state, "rm", `{"b":2, "a":1}`, "remove web?"))
-	assert.ErrorContains(t, yes(state, "rm", `{"a":1,"b":2}`, "remove web?"), "not for this call")
+	assert.ErrorContains(t, verdict([]byte(`{"action":"accept"}`), errors.New("no window")), "could not ask")
 }

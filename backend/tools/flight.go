@@ -53,13 +53,11 @@ func (s *server) fly(ctx context.Context, v *visit) (mcp.Result, error) {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the answer is not for this call, or came too late; call again to be asked anew"}
 		}
 		defer f.progress.follow(ctx, v)()
-		// No answer encodes as null, which ask takes for a failure.
-		answer, _ := json.Marshal(v.answers[answerKey]) //nolint:errchkjson // What was decoded encodes.
-		f.open.answer <- answer
+		f.open.answer <- v.answer()
 	}
 	select {
 	case <-f.done:
-		return v.resultOf(f.out)
+		return v.relayedResult(f.out)
 	case f.open = <-f.asks:
 		return s.park(f)
 	case <-ctx.Done():
@@ -75,14 +73,7 @@ func (s *server) park(f *flight) (mcp.Result, error) {
 		f.cancel()
 	})
 	s.flights.Store(key, f)
-	type request struct {
-		Method string          `json:"method"`
-		Params json.RawMessage `json:"params"`
-	}
-	requests, err := json.Marshal(map[string]request{answerKey: {"elicitation/create", f.open.params}})
-	return &rawResult{fields: hosted.Result{
-		"resultType": []byte(`"input_required"`), "requestState": []byte(`"` + key + `"`), "inputRequests": requests,
-	}}, err
+	return inputRequired(key, f.open.params)
 }
 
 func (s *server) resume(v *visit) *flight {

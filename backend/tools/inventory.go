@@ -1,8 +1,6 @@
 package tools
 
 import (
-	"slices"
-
 	"mcpops/backend/hosted"
 	"mcpops/backend/shell"
 )
@@ -66,13 +64,7 @@ func inventory(s *services) []*Tool {
 
 // Toolsets returns the names that --toolsets takes.
 func Toolsets() []string {
-	var names []string
-	for _, t := range Inventory() {
-		if !slices.Contains(names, t.Toolset) {
-			names = append(names, t.Toolset)
-		}
-	}
-	return names
+	return []string{containersToolset, triageToolset, shellToolset, phpToolset, deployToolset, hostedToolset}
 }
 
 // instructions go to the model once, so they hold where to start, and what is true of every tool.

@@ -3,7 +3,6 @@ package tools
 import (
 	"slices"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcpops/backend/gate"
@@ -58,22 +57,6 @@ func (r *Runner) listing(o offer) []*mcp.Tool {
 		listed = append(listed, &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.schema(o), Annotations: effect.annotations()})
 	}
 	return listed
-}
-
-func (t *Tool) schema(o offer) *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
-	parameters := t.Parameters
-	if t.Reach != NoHost {
-		parameters = append([]Parameter{t.hostParameter(o)}, parameters...)
-	}
-	for _, p := range parameters {
-		s.Properties[p.Name] = p.schema()
-		s.PropertyOrder = append(s.PropertyOrder, p.Name)
-		if p.Required {
-			s.Required = append(s.Required, p.Name)
-		}
-	}
-	return s
 }
 
 func (t *Tool) hostParameter(o offer) Parameter {

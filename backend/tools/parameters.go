@@ -1,12 +1,9 @@
 package tools
 
 import (
-	"encoding/json"
 	"reflect"
 	"strconv"
 	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // Parameter is a field of a tool's input struct, described by its tags: json, help,
@@ -48,23 +45,4 @@ func typeName(t reflect.Type) string {
 		t = t.Elem()
 	}
 	return map[reflect.Kind]string{reflect.String: "string", reflect.Int: "integer", reflect.Bool: "boolean", reflect.Slice: "array"}[t.Kind()]
-}
-
-// schema is not inferred by the SDK, whose unions with null some clients reject. It has
-// one type to a field, and items on every array.
-func (p Parameter) schema() *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: p.Type, Description: p.Help}
-	for _, value := range p.Enum {
-		s.Enum = append(s.Enum, value)
-	}
-	switch p.Type {
-	case "array":
-		s.Items = &jsonschema.Schema{Type: "string"}
-	case "integer":
-		s.Maximum = new(float64(p.Max))
-		if p.Default != "" {
-			s.Default = json.RawMessage(p.Default)
-		}
-	}
-	return s
 }

@@ -6,15 +6,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"mcpops/backend/hosted"
 )
 
 // heartbeat is how often a long call shows that it is alive, for clients that restart their timeout on progress.
 const heartbeat = time.Second
 
-// progress sends a call's progress notifications.
+// progress sends the progress notifications of one of our own tools.
 type progress struct {
-	send func(count float64, message string)
+	send func(hosted.Progress)
 
 	mu      sync.Mutex
 	count   float64
@@ -23,16 +23,8 @@ type progress struct {
 	ended   bool
 }
 
-// startProgress returns nil if the client did not ask for progress.
-func startProgress(ctx context.Context, call *mcp.CallToolRequest) *progress {
-	token := call.Params.GetProgressToken()
-	if token == nil {
-		return nil
-	}
-	p := &progress{send: func(count float64, message string) {
-		// A client that has gone is noticed where its input ends.
-		_ = call.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: count, Message: message})
-	}}
+func startProgress(send func(hosted.Progress)) *progress {
+	p := &progress{send: send}
 	started := time.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -55,7 +47,7 @@ func (p *progress) report(message string) {
 func (p *progress) notify(message string) {
 	if !p.ended {
 		p.count++
-		p.send(p.count, message)
+		p.send(hosted.Progress{Progress: p.count, Message: message})
 		p.timer.Reset(heartbeat)
 	}
 }
@@ -66,4 +58,41 @@ func (p *progress) end() {
 	defer p.mu.Unlock()
 	p.ended = true
 	p.timer.Stop()
+}
+
+// relayedProgress passes a hosted call's progress to whichever request is waiting for it.
+type relayedProgress struct {
+	mu   sync.Mutex
+	send func(hosted.Progress)
+	last float64
+	sent bool
+}
+
+// follow sends progress to a request that asked for it, until stop, which must come before its result.
+func (p *relayedProgress) follow(ctx context.Context, v *visit) (stop func()) {
+	set := func(send func(hosted.Progress)) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.send = send
+	}
+	set(v.notifier(ctx))
+	return func() { set(nil) }
+}
+
+// sink returns nil if the client did not ask for progress.
+func (p *relayedProgress) sink() func(hosted.Progress) {
+	if p.send == nil {
+		return nil
+	}
+	return func(now hosted.Progress) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		// Progress must rise, also while the server starts and has no figure to give.
+		if p.sent && now.Progress <= p.last {
+			now.Progress = p.last + 1.0/1024
+		}
+		if p.last, p.sent = now.Progress, true; p.send != nil {
+			p.send(now)
+		}
+	}
 }

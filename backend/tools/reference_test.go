@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,7 +56,7 @@ func TestReference(t *testing.T) {
 
 func TestEveryToolIsWellFormed(t *testing.T) {
 	for _, tool := range Inventory() {
-		assert.Assert(t, tool.Access >= policy.Read, tool.Name)
+		assert.Assert(t, tool.Access >= policy.Read && slices.Contains(Toolsets(), tool.Toolset), tool.Name)
 		assert.Assert(t, tool.Effect == Reads || tool.Access > policy.Read, tool.Name)
 		assert.Assert(t, tool.Reach != AnyHosts || tool.Access == policy.Read, tool.Name)
 		for _, p := range tool.Parameters {

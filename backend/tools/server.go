@@ -8,13 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/jsonschema-go/jsonschema"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcpops/backend/control"
-	"mcpops/backend/gate"
-	"mcpops/backend/output"
 	"mcpops/backend/policy"
 )
 
@@ -57,11 +53,6 @@ func (r *Runner) Serve(ctx context.Context, in io.Reader, out io.Writer, version
 		Instructions: instructions,
 		Capabilities: capabilities,
 	})
-	// The SDK gets every tool, so that one which is not listed is refused by the gate, with
-	// the reason and an audit entry. What is listed is decided as the client asks.
-	for _, t := range r.tools {
-		s.register(t)
-	}
 	s.registerPrompts()
 	var err error
 	if s.control, err = control.Listen(r.gate.Source().State, r.gate.Source().Path, &r.shells); err != nil {
@@ -70,7 +61,7 @@ func (r *Runner) Serve(ctx context.Context, in io.Reader, out io.Writer, version
 		defer s.control.Close()
 	}
 	s.mcp.AddReceivingMiddleware(s.intercept)
-	s.refresh()
+	s.offer = s.current()
 	go s.watch(ctx)
 	go r.hub.RunSweeper()
 
@@ -100,36 +91,30 @@ func (s *server) idle() <-chan struct{} {
 	return idle
 }
 
-func (s *server) register(t *Tool) {
-	s.mcp.AddTool(&mcp.Tool{Name: t.Name, InputSchema: &jsonschema.Schema{Type: "object"}}, s.handle)
-}
-
+// intercept answers all calls of tools itself. Unlike the SDK, it can refuse a tool that is not listed
+// with the reason and an audit entry, and it decides what is listed as the client asks.
 func (s *server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		if v := visitOf(req); v != nil {
-			return s.handleHosted(ctx, v)
-		}
-		call, isCall := req.(*mcp.CallToolRequest)
-		if isCall = isCall && call.Params != nil; isCall {
-			if tool, _ := s.find(call.Params.Name); tool == nil {
-				return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: s.Call(ctx, requestOf(call)).Text}
+			if s.introduce(v); v.isHosted() {
+				return s.handleHosted(ctx, v)
 			}
+			return s.handleOwn(ctx, v)
 		}
 		result, err := next(ctx, method, req)
-		// Our handler never fails, so this is the SDK's failure to put its question to the client.
-		if isCall && err != nil && ctx.Err() == nil {
-			return resultOf(s.gate.Do(ctx, requestOf(call), func(context.Context, *gate.Call) (output.Result, error) {
-				return output.Result{}, policy.Refuse("the client could not ask the user, and nothing was changed: %v", err)
-			})), nil
-		}
 		from, isPeer := req.(peer)
-		if isPeer && s.control != nil && from.ClientInfo() != nil {
-			s.control.SetClient(from.ClientInfo().Name)
+		if !isPeer || err != nil {
+			return result, err
 		}
-		if isPeer && !isCall && err == nil {
-			return s.fill(result, from.ProtocolVersion() >= statelessEra)
-		}
-		return result, err
+		s.introduce(from)
+		return s.fill(result, from.ProtocolVersion() >= statelessEra)
+	}
+}
+
+// introduce gives the control socket the client's name.
+func (s *server) introduce(from peer) {
+	if client := from.ClientInfo(); client != nil && s.control != nil {
+		s.control.SetClient(client.Name)
 	}
 }
 
@@ -143,42 +128,4 @@ func (s *server) begin(ctx context.Context) (_ context.Context, done func()) {
 		cancel()
 		s.calls.RUnlock()
 	}
-}
-
-func (s *server) handle(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	ctx, done := s.begin(ctx)
-	defer done()
-
-	req := requestOf(call)
-	if p := startProgress(ctx, call); p != nil {
-		defer p.end()
-		req.Progress = p.report
-	}
-	var asking *mcp.CallToolResult
-	if canAsk(call) {
-		req.Ask = func(question string) (err error) {
-			asking, err = s.questions.ask(call, question)
-			return err
-		}
-	}
-	reply := s.Call(ctx, req)
-	if asking != nil {
-		return asking, nil
-	}
-	return resultOf(reply), nil
-}
-
-func resultOf(reply gate.Reply) *mcp.CallToolResult {
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: reply.Text}}, IsError: reply.IsError}
-}
-
-func requestOf(call *mcp.CallToolRequest) gate.Request {
-	return gate.Request{Client: clientName(call.ClientInfo()), Tool: call.Params.Name, Arguments: call.Params.Arguments}
-}
-
-func clientName(client *mcp.Implementation) string {
-	if client == nil || client.Name == "" {
-		return "unknown"
-	}
-	return client.Name
 }
