@@ -2,8 +2,6 @@ package audit
 
 import (
 	"bytes"
-	"fmt"
-	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,59 +25,22 @@ type Keyed struct {
 
 // Page returns calls newest first, and whether there are more. Only lines that may match are decoded.
 func (l Log) Page(q Query) (page []Keyed, more bool, err error) {
-	s := newSieve(q)
-	skipping, ended, previous := q.Before != "", map[string]bool{}, ""
+	sieve, skipping := newSieve(q), q.Before != ""
 	beforeFile, text, _ := strings.Cut(q.Before, "-")
 	beforeOffset, _ := strconv.Atoi(text) // An unknown key is one that has been rotated away.
-	for _, path := range []string{l.Path(), l.olderPath()} {
-		data, _, err := readFrom(path, Position{})
-		if err != nil {
-			return nil, false, err
+	_, err = l.backward(func(line []byte, at place, superseded bool) bool {
+		if skipping {
+			skipping = at.file != beforeFile || at.offset > beforeOffset
+			return true
 		}
-		first, _, _ := bytes.Cut(data, []byte("\n"))
-		file := fmt.Sprintf("%08x", crc32.ChecksumIEEE(first))
-		if file == previous {
-			break // The log rotated between the two readings.
-		}
-		previous = file
-		for len(data) > 0 {
-			start := bytes.LastIndexByte(data[:len(data)-1], '\n') + 1
-			line := data[start:]
-			data = data[:start]
-			superseded := false
-			if id := idOf(line); id != "" {
-				superseded, ended[id] = ended[id], true
-			}
-			if skipping {
-				skipping = file != beforeFile || start > beforeOffset
-				continue
-			}
-			if superseded {
-				continue
-			}
-			if e, ok := s.take(line); ok && len(page) == q.Limit {
-				return page, true, nil
-			} else if ok {
-				page = append(page, Keyed{e, file + "-" + strconv.Itoa(start)})
+		if e, ok := sieve.take(line); ok && !superseded {
+			if more = len(page) == q.Limit; !more {
+				page = append(page, Keyed{e, at.file + "-" + strconv.Itoa(at.offset)})
 			}
 		}
-	}
-	return page, false, nil
-}
-
-// idOf reads the field that follows the time, without decoding the line.
-func idOf(line []byte) string {
-	if bytes.Contains(line[1:], []byte(`{"time":`)) {
-		e, _ := parse(line) // It may begin with a piece of another entry.
-		return e.ID
-	}
-	_, rest, _ := bytes.Cut(line, []byte(`",`))
-	rest, found := bytes.CutPrefix(rest, []byte(`"id":"`))
-	if !found {
-		return ""
-	}
-	id, _, _ := bytes.Cut(rest, []byte(`"`))
-	return string(id)
+		return !more
+	})
+	return page, more, err
 }
 
 // sieve rules lines out by their bytes.

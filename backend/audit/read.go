@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -34,37 +36,56 @@ type Position struct {
 
 // Last returns the newest n calls that pass the filter (all, if n is negative), oldest first.
 func (l Log) Last(n int, filter Filter) ([]Entry, Position, error) {
-	data, position, err := readFrom(l.Path(), Position{})
-	if err != nil {
-		return nil, position, err
-	}
 	var entries []Entry
-	ended := map[string]bool{}
-	collect := func(data []byte) {
-		for len(data) > 0 && len(entries) != n {
-			start := bytes.LastIndexByte(data[:len(data)-1], '\n') + 1
-			e, ok := parse(data[start:])
-			data = data[:start]
-			if !ok || ended[e.ID] {
-				continue
-			}
-			if e.ID != "" {
-				ended[e.ID] = true
-			}
-			if filter.takes(e) {
-				entries = append(entries, e)
-			}
+	sieve := newSieve(Query{Filter: filter})
+	position, err := l.backward(func(line []byte, _ place, superseded bool) bool {
+		if len(entries) == n {
+			return false
 		}
-	}
-	collect(data)
-	if len(entries) != n {
-		if data, _, err = readFrom(l.olderPath(), Position{}); err != nil {
-			return nil, position, err
+		if e, ok := sieve.take(line); ok && !superseded {
+			entries = append(entries, e)
 		}
-		collect(data)
-	}
+		return true
+	})
 	slices.Reverse(entries)
-	return entries, position, nil
+	return entries, position, err
+}
+
+// place is where a line is. It stays the same as the log grows and rotates.
+type place struct {
+	// file is a hash of its first line.
+	file   string
+	offset int
+}
+
+// backward gives visit each line, newest first, until it returns false. A line is superseded if
+// it is the start of a call whose end has been seen. The position is that after the newest line.
+func (l Log) backward(visit func(line []byte, at place, superseded bool) bool) (end Position, err error) {
+	ended := map[string]bool{}
+	for _, path := range []string{l.Path(), l.olderPath()} {
+		data, position, err := readFrom(path, Position{})
+		if err != nil {
+			return end, err
+		}
+		if path == l.Path() {
+			end = position
+		} else if os.SameFile(end.file, position.file) {
+			break // The log rotated between the two readings.
+		}
+		first, _, _ := bytes.Cut(data, []byte("\n"))
+		file := fmt.Sprintf("%08x", crc32.ChecksumIEEE(first))
+		for len(data) > 0 {
+			start := bytes.LastIndexByte(data[:len(data)-1], '\n') + 1
+			line, superseded := data[start:], false
+			if id := idOf(line); id != "" {
+				superseded, ended[id] = ended[id], true
+			}
+			if data = data[:start]; !visit(line, place{file, start}, superseded) {
+				return end, nil
+			}
+		}
+	}
+	return end, nil
 }
 
 // Follow passes on each call that ends after a position, until ctx does.
@@ -136,4 +157,19 @@ func parse(line []byte) (Entry, bool) {
 		line = line[1+next:]
 	}
 	return Entry{}, false
+}
+
+// idOf reads the field that follows the time, without decoding the line.
+func idOf(line []byte) string {
+	if bytes.Contains(line[1:], []byte(`{"time":`)) {
+		e, _ := parse(line) // It may begin with a piece of another entry.
+		return e.ID
+	}
+	_, rest, _ := bytes.Cut(line, []byte(`",`))
+	rest, found := bytes.CutPrefix(rest, []byte(`"id":"`))
+	if !found {
+		return ""
+	}
+	id, _, _ := bytes.Cut(rest, []byte(`"`))
+	return string(id)
 }
