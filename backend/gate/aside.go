@@ -8,11 +8,7 @@ import (
 
 	"mcpops/backend/output"
 	"mcpops/backend/policy"
-	"mcpops/backend/state"
 )
-
-// State returns the state folder.
-func (c *Call) State() state.Dir { return c.gate.source.State }
 
 // Aside does other work on a call's host, as a call of its own that needs full access and cannot
 // ask the person. The tool and arguments are what the audit log shows.

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"mcpops/backend/audit"
-	"mcpops/backend/config"
 	"mcpops/backend/engine"
 	"mcpops/backend/hosts"
 	"mcpops/backend/output"
@@ -108,12 +107,4 @@ func (c *Call) run(ctx context.Context, op Operation) (result output.Result, err
 		return result, policy.Refuse("no call is allowed until this is fixed: %v", err)
 	}
 	return op(ctx, c)
-}
-
-// Budget is the most bytes that the result may have.
-func (c *Call) Budget() int {
-	if c.set == nil {
-		return config.DefaultMaxOutputBytes
-	}
-	return c.set.Config.MaxOutputBytes
 }

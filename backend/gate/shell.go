@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"mcpops/backend/engine"
 	"mcpops/backend/hosts"
@@ -18,15 +17,6 @@ type Pass struct {
 	endpoint  engine.Endpoint
 	// isPHP takes a request to find out, and does not change.
 	isPHP bool
-}
-
-// OpenForSession is [Call.Open], except that no name is needed when the default host is
-// local and the only one that allows shells.
-func (c *Call) OpenForSession(name string) (*Target, error) {
-	if name == "" && c.set.ShellsAreLocal() {
-		name = c.set.Default
-	}
-	return c.Open(name)
 }
 
 // Enter returns a pass, if the policy allows a shell in the container.
@@ -92,38 +82,4 @@ func (t *Target) honour(pass *Pass, c *engine.Container) error {
 			c.Name, t.set.Command(t.Host.Name, "--shell-in", c.Name))
 	}
 	return nil
-}
-
-// hostReach says how a shell in the container would be one on the host, if it would.
-func hostReach(c *engine.Container, endpoint engine.Endpoint) string {
-	if c.Isolation.Privileged {
-		return "is privileged"
-	}
-	for _, kind := range []string{"pid", "network", "ipc", "uts", "user"} {
-		switch mode := c.Isolation.Namespaces[kind]; {
-		case mode == "host":
-			return "shares the host's " + kind + " namespace"
-		case mode != "" && kind == "pid":
-			// Through /proc it would be a shell in that container too, which may be protected.
-			return "shares another container's processes"
-		}
-	}
-	for _, capability := range c.Isolation.Capabilities {
-		if policy.EscapingCapability(capability) {
-			return "has the capability " + capability
-		}
-	}
-	for _, device := range c.Isolation.Devices {
-		if policy.EscapingDevice(device) {
-			return "has the device " + device
-		}
-	}
-	for _, m := range c.Mounts {
-		socket := endpoint.Socket()
-		holdsSocket := socket != "" && strings.HasPrefix(socket+"/", strings.TrimSuffix(m.Source, "/")+"/")
-		if m.Type == "bind" && (holdsSocket || policy.EscapingMount(m.Source, m.Destination)) {
-			return "mounts the host's " + m.Source
-		}
-	}
-	return ""
 }

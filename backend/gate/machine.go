@@ -3,29 +3,16 @@ package gate
 import (
 	"os"
 	"path/filepath"
-	"slices"
 
 	"mcpops/backend/engine"
-	"mcpops/backend/policy"
+	"mcpops/backend/images"
+	"mcpops/backend/state"
 )
 
-// Shareable refuses a container whose volumes or namespaces a new one must not get.
-func (t *Target) Shareable(c *engine.Container) error {
-	if err := t.Unprotected(c); err != nil {
-		return err
-	}
-	reach := hostReach(c, t.Host.Endpoint)
-	if slices.ContainsFunc(c.Networks, func(n engine.Network) bool { return n.Name == "host" }) {
-		reach = "is on the host's network"
-	}
-	if reach != "" {
-		return policy.Refuse("%s %s, so a new container may share nothing with it", c.Name, reach)
-	}
-	return nil
-}
+// What operations need to know of the user's own machine.
 
-// Command returns the command line that changes the host's settings, for a refusal.
-func (t *Target) Command(flags ...string) string { return t.set.Command(t.Host.Name, flags...) }
+// State returns the state folder.
+func (c *Call) State() state.Dir { return c.gate.source.State }
 
 // DockerDir is the user's Docker config folder.
 func (c *Call) DockerDir() string { return c.gate.source.DockerDir }
@@ -50,4 +37,9 @@ func (t *Target) Proxies() []string {
 		return nil
 	}
 	return t.gate.source.Proxies(t.Host.Endpoint.URL)
+}
+
+// Puller pulls to an engine that [Target.Permit] gave, with the user's logins, and reports progress to the client.
+func (t *Target) Puller(e *engine.Engine) images.Puller {
+	return images.Puller{Engine: e, Login: t.gate.source.Login, Progress: func(line string) { t.Progress("%s", line) }}
 }
