@@ -21,12 +21,14 @@ import (
 // route is how to open connections to an endpoint. TLS and SSH end inside dial, so the
 // Engine client sees plain HTTP, and hijacked streams take the same way as requests.
 type route struct {
-	// host is what the Engine client is told.
+	// host is the host, and any path, that requests are addressed to.
 	host string
 	dial func(context.Context) (net.Conn, error)
 	// ssh is nil on other transports.
 	ssh *sshconn.Dialer
 }
+
+func (r route) url(path string) string { return "http://" + r.host + path }
 
 func newRoute(e Endpoint) (route, error) {
 	scheme, address, _ := strings.Cut(e.URL, "://")
@@ -34,7 +36,7 @@ func newRoute(e Endpoint) (route, error) {
 	case "unix", "npipe":
 		var transport http.Transport
 		err := sockets.ConfigureTransport(&transport, scheme, address)
-		return route{host: "tcp://" + client.DummyHost, dial: func(ctx context.Context) (net.Conn, error) {
+		return route{host: client.DummyHost, dial: func(ctx context.Context) (net.Conn, error) {
 			return transport.DialContext(ctx, scheme, address)
 		}}, err
 	case "ssh":
@@ -44,7 +46,7 @@ func newRoute(e Endpoint) (route, error) {
 		if err != nil {
 			return route{}, err
 		}
-		return route{host: "tcp://" + client.DummyHost, dial: ssh.DialContext, ssh: ssh}, nil
+		return route{host: client.DummyHost, dial: ssh.DialContext, ssh: ssh}, nil
 	case "tcp", "http", "https":
 		return tcpRoute(e)
 	default:
@@ -68,7 +70,7 @@ func tcpRoute(e Endpoint) (route, error) {
 		dial = (&tls.Dialer{NetDialer: dialer, Config: config}).DialContext
 	}
 	address := net.JoinHostPort(u.Hostname(), e.port(u))
-	return route{host: "tcp://" + u.Host + u.Path, dial: func(ctx context.Context) (net.Conn, error) {
+	return route{host: u.Host + u.Path, dial: func(ctx context.Context) (net.Conn, error) {
 		return dial(ctx, "tcp", address)
 	}}, nil
 }

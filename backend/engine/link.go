@@ -92,7 +92,7 @@ func (l *link) client(ctx context.Context) (*client.Client, error) {
 func (l *link) connect(ctx context.Context) (*client.Client, error) {
 	// WithHost would reset the dialer and turn on HTTP_PROXY, so the transport comes after it.
 	httpClient := &http.Client{Transport: &http.Transport{DialContext: l.dialStream}, CheckRedirect: client.CheckRedirect}
-	api, err := client.NewClientWithOpts(client.WithHost(l.route.host), client.WithHTTPClient(httpClient), client.WithScheme("http"))
+	api, err := client.NewClientWithOpts(client.WithHost("tcp://"+l.route.host), client.WithHTTPClient(httpClient), client.WithScheme("http"))
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (l *link) connect(ctx context.Context) (*client.Client, error) {
 func (l *link) probe(ctx context.Context) error { return l.ping(ctx, l.probes) }
 
 func (l *link) ping(ctx context.Context, via *http.Transport) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodHead, "http"+l.route.host[len("tcp"):]+"/_ping", http.NoBody)
+	req, err := http.NewRequestWithContext(ctx, http.MethodHead, l.route.url("/_ping"), http.NoBody)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/docker/cli/opts"
 	"github.com/docker/docker/api/types/container"
@@ -63,7 +62,7 @@ func (e *Engine) post(ctx context.Context, path string, request Object) (answer 
 		return nil, err
 	}
 	err = e.write(ctx, func(api *client.Client) error {
-		address := "http" + strings.TrimPrefix(e.link.route.host, "tcp") + "/v" + api.ClientVersion() + path
+		address := e.link.route.url("/v" + api.ClientVersion() + path)
 		req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 		if err != nil {
 			return err

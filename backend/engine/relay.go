@@ -13,7 +13,7 @@ func (e *Engine) Relay(life context.Context) http.Handler {
 	transport := &http.Transport{DisableCompression: true, DialContext: func(context.Context, string, string) (net.Conn, error) {
 		return e.link.dialStream(life, "", "")
 	}}
-	base, _ := url.Parse("http" + e.link.route.host[len("tcp"):]) // The route is made of a parsed URL.
+	base, _ := url.Parse(e.link.route.url("")) // The route is made of a parsed URL.
 	return &httputil.ReverseProxy{
 		Transport: transport, FlushInterval: -1,
 		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(base) },

@@ -3,8 +3,6 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
-	"strings"
 )
 
 // Values masks known values and nothing else, for text that must otherwise pass unchanged.
@@ -25,16 +23,7 @@ func (v Values) Text(text string) string {
 	if len(s.spans) == 0 {
 		return text
 	}
-	slices.SortFunc(s.spans, func(a, b span) int { return a.start - b.start })
-	var b strings.Builder
-	done := 0
-	for _, found := range s.spans {
-		if found.start >= done {
-			b.WriteString(text[done:found.start] + Mask)
-		}
-		done = max(done, found.end)
-	}
-	return b.String() + text[done:]
+	return string(appendMasked(nil, text, merge(s.spans), 0, len(text)))
 }
 
 // JSON masks the values in each string of a valid document, however it is escaped. All else keeps its bytes.
