@@ -102,6 +102,39 @@ func TestComposeRespectsWhatIsDeployed(t *testing.T) {
 	h.Has(t, s.OK("docker_compose", args), "/cache of", "anonymous volume", "binds its ports to 127.0.0.1")
 }
 
+func TestComposeFindsAFoldersFilesAsComposeDoes(t *testing.T) {
+	t.Parallel()
+	u := h.NewUser(t)
+	u.Write(u.ConfigFile, `{"hosts": {"local": {"access": "full"}}}`)
+	useCompose(t, u)
+	for _, name := range []string{"compose.yaml", "compose.override.yaml", "compose.override.yml", "prod.yaml", "sub/prod.yaml", "../outer.yaml"} {
+		u.Write("shop/"+name, "services: {web: {image: 'from/"+filepath.Base(name)+"', hostname: '${DB_PASSWORD-}'}}")
+	}
+	s, args := u.Serve(), h.Args{"host": h.Local, "action": "config", "file": filepath.Join(u.Home, "shop")}
+	for env, want := range map[string]string{
+		"#COMPOSE_FILE=prod.yaml": `"from/compose.override.yml"`,
+		"\ufeffSTAGE=prod\r\nexport COMPOSE_FILE=\"compose.yaml;${STAGE}.yaml\" # live\r\nCOMPOSE_PATH_SEPARATOR=;\r\n": `"from/prod.yaml"`,
+		"COMPOSE_FILE=compose.yaml:../outer.yaml": "outside the project's folder",
+		"COMPOSE_FILE=sub/prod.yaml":              "give that file",
+		`DB_PASSWORD='plum-tractor$violet'`:       `"hostname":"***REDACTED***"`,
+		`DB_PASSWORD: plum-tractor-violet`:        `"hostname":"***REDACTED***"`,
+		`DB_PASSWORD="plum-tractor #violet"`:      `"hostname":"***REDACTED***"`,
+	} {
+		u.Write("shop/.env", env)
+		h.Has(t, s.Call("docker_compose", args).Text, want)
+	}
+}
+
+func TestComposeFailsWhenAnUnchangedServiceIsUnwell(t *testing.T) {
+	t.Parallel()
+	u := deployer(t)
+	useCompose(t, u)
+	file := composeFile(t, u, "network_mode: none", "    healthcheck: {test: 'false', interval: 100ms, retries: 1}")
+	s, args := u.Serve(), h.Args{"host": h.Local, "action": "up", "file": file}
+	h.Has(t, s.Fails("docker_compose", args), "is unhealthy")
+	h.Has(t, s.Fails("docker_compose", args), "not well", "is unchanged")
+}
+
 func TestComposeRefusesAnImageWithOurLabels(t *testing.T) {
 	t.Parallel()
 	u := deployer(t)
@@ -205,6 +238,9 @@ func TestComposeRefusesWaysOut(t *testing.T) {
 		assert.Check(t, result.IsError && strings.Contains(result.Text, why), "%s: %s", lines, result.Text)
 		h.Lacks(t, result.Text, "plum-tractor")
 	}
+	composeFile(t, u, "build: {context: ., args: {VERSION: '${OURS}'}}")
+	args["action"] = "build"
+	h.Has(t, s.Fails("docker_compose", args), "no value for OURS")
 	composeFile(t, u, "environment: [OURS]")
 	args["action"] = "config"
 	h.Lacks(t, s.OK("docker_compose", args), "plum-tractor")

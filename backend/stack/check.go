@@ -3,7 +3,6 @@ package stack
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,10 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/distribution/reference"
-
 	"mcpops/backend/compose"
-	"mcpops/backend/config"
 	"mcpops/backend/deploy"
 	"mcpops/backend/engine"
 	"mcpops/backend/policy"
@@ -33,12 +29,11 @@ const (
 )
 
 func (m *model) checkKeys(service string) error {
-	var build map[string]json.RawMessage
-	_ = json.Unmarshal(m.keys[service]["build"], &build) // Most services have none.
-	return cmp.Or(only(m.keys[service], serviceKeys, "services."+service), only(build, buildKeys, "services."+service+".build"))
+	build := engine.Field[engine.Object](m.keys[service], "build")
+	return cmp.Or(onlyKeys(m.keys[service], serviceKeys, "services."+service), onlyKeys(build, buildKeys, "services."+service+".build"))
 }
 
-func only(given map[string]json.RawMessage, allowed, where string) error {
+func onlyKeys(given engine.Object, allowed, where string) error {
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if !strings.HasPrefix(key, "x-") && !slices.Contains(strings.Fields(allowed), key) {
 			return deploy.NotAllowed("%s.%s", where, key)
@@ -71,11 +66,15 @@ func (j *job) check(ctx context.Context) (*deploy.Rules, error) {
 			return nil, err
 		}
 	}
-	if len(j.model.unset) > 0 {
-		return nil, fmt.Errorf("no value for %s, and none is taken from the user's environment; they can put it in the project's .env file, if only as NAME=",
-			strings.Join(j.model.unset, ", "))
+	return rules, j.model.checkVariables()
+}
+
+func (m *model) checkVariables() error {
+	if len(m.unset) == 0 {
+		return nil
 	}
-	return rules, nil
+	return fmt.Errorf("no value for %s, and none is taken from the user's environment; they can put it in the project's .env file, if only as NAME=",
+		strings.Join(m.unset, ", "))
 }
 
 func (j *job) checkService(ctx context.Context, rules *deploy.Rules, name string) error {
@@ -143,66 +142,4 @@ func (m *model) mounts(s *service) (mounts []engine.MountSpec, _ error) {
 		}
 	}
 	return mounts, nil
-}
-
-// checkBuild keeps a build to the project's folder, and off the host's network.
-func (j *job) checkBuild(service string) error {
-	b := j.model.Services[service].Build
-	if b == nil {
-		return nil
-	}
-	if err := j.checkTags(append([]string{j.model.image(service)}, b.Tags...)); err != nil {
-		return err
-	}
-	if !slices.Contains([]string{"", "default", "none"}, b.Network) {
-		return deploy.NotAllowed("a build on the network %q", b.Network)
-	}
-	if slices.ContainsFunc(b.CacheFrom, func(from string) bool { return strings.Contains(from, "=") }) {
-		return deploy.NotAllowed("a cache_from other than an image's name")
-	}
-	paths := []string{b.Context, b.Dockerfile}
-	if !filepath.IsAbs(b.Dockerfile) {
-		paths[1] = b.Context + string(filepath.Separator) + b.Dockerfile
-	}
-	for _, from := range b.Contexts {
-		if !strings.HasPrefix(from, "docker-image://") && !strings.HasPrefix(from, "service:") {
-			paths = append(paths, from)
-		}
-	}
-	for _, g := range b.Secrets {
-		if j.model.Secrets[g.Source].File == "" {
-			return errFromVariable
-		}
-		paths = append(paths, j.model.Secrets[g.Source].File)
-	}
-	for _, path := range paths {
-		// Builders parse these as lists and templates, in which a path could become another.
-		if strings.ContainsAny(path, `,"$%`) {
-			return fmt.Errorf(`the path %q of a build must have none of , " $ %%`, path)
-		}
-		if err := j.source.holds(path); err != nil {
-			return err
-		}
-	}
-	return deploy.CheckLabels(b.Labels)
-}
-
-// checkTags keeps a build from taking the place of an image that hosted servers run, with the user's credentials.
-func (j *job) checkTags(tags []string) error {
-	full := func(ref string) string {
-		if named, err := reference.ParseDockerRef(ref); err == nil {
-			return named.String()
-		}
-		return ref
-	}
-	hosted := []string{full(config.DefaultImage)}
-	for _, server := range j.target.Policy().Config.Servers {
-		hosted = append(hosted, full(server.WithDefaults().Image))
-	}
-	for _, tag := range tags {
-		if slices.Contains(hosted, full(tag)) || strings.HasPrefix(tag, "localhost/mcpops-") {
-			return policy.Refuse("hosted MCP servers run from %s, so a build may not replace it; give the image another name", tag)
-		}
-	}
-	return nil
 }

@@ -90,10 +90,10 @@ func (s *service) borrows(other string) bool {
 
 // keepsFiles refuses to recreate a container without one of the files that it was made from, such as an override.
 func (j *job) keepsFiles(c *engine.Container) error {
-	if j.File == "" || c.Labels[folderLabel] != j.source.folder {
+	if j.File == "" || c.Labels[compose.FolderLabel] != j.source.folder {
 		return nil
 	}
-	for _, file := range slices.Concat(splitList(c.Labels[filesLabel]), splitList(c.Labels[envFilesLabel])) {
+	for _, file := range slices.Concat(splitList(c.Labels[compose.FilesLabel]), splitList(c.Labels[compose.EnvFilesLabel])) {
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && !slices.Contains(j.source.files, file) {
 			return fmt.Errorf("%s was made with %s, and would lose its settings; give project=%s and no file to use the same files, or down first to change them", c.Name, file, j.Project)
 		}

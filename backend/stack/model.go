@@ -23,8 +23,9 @@ type model struct {
 
 	// text is the whole of it, which is what Compose is then given to run.
 	text []byte
-	keys map[string]map[string]json.RawMessage
-	// unset holds Compose's warnings of variables that have no value.
+	// keys has each service whole, with the keys that [service] does not know.
+	keys map[string]engine.Object
+	// unset names the variables that Compose found no value for.
 	unset []string
 }
 
@@ -86,9 +87,7 @@ func parseModel(text []byte) (*model, error) {
 		return nil, errors.New("this version of Compose leaves variables in its model; upgrade it")
 	}
 	m, literal := &model{text: text}, bytes.ReplaceAll(text, []byte("$$"), []byte("$"))
-	var all struct {
-		Services map[string]map[string]json.RawMessage
-	}
+	var all struct{ Services map[string]engine.Object }
 	if err := errors.Join(json.Unmarshal(literal, m), json.Unmarshal(literal, &all)); err != nil {
 		return nil, fmt.Errorf("cannot read Compose's model: %w", err)
 	}
@@ -126,7 +125,7 @@ func (m *model) image(service string) string {
 	return cmp.Or(m.Services[service].Image, m.Name+"-"+service)
 }
 
-// secrets returns the secret values, also as the text spells them.
+// secrets returns the secret values of the services.
 func (m *model) secrets() (values []string) {
 	for _, s := range m.Services {
 		values = append(values, redact.Secrets(pairs(s.Environment), slices.Concat(s.Entrypoint, s.Command), s.Labels)...)
@@ -134,6 +133,11 @@ func (m *model) secrets() (values []string) {
 			values = append(values, redact.Secrets(pairs(s.Build.Args), nil, nil)...)
 		}
 	}
+	return withEscapes(values)
+}
+
+// withEscapes adds each value as the text of a model spells it.
+func withEscapes(values []string) []string {
 	for _, value := range values {
 		values = append(values, strings.ReplaceAll(value, "$", "$$"))
 	}

@@ -2,7 +2,6 @@ package stack
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net"
 	"slices"
@@ -36,13 +35,9 @@ func (p port) of(service string) string {
 
 // openOn reports whether a container has the port on every address.
 func (p port) openOn(c *engine.Container) bool {
-	var record struct {
-		HostConfig struct {
-			PortBindings map[string][]struct{ HostIP, HostPort string }
-		}
-	}
-	_ = json.Unmarshal(c.Raw, &record) // The Engine client has decoded it before.
-	for _, b := range record.HostConfig.PortBindings[fmt.Sprintf("%d/%s", p.Target, cmp.Or(p.Protocol, "tcp"))] {
+	// A running container's Ports have the numbers that the engine picked, and not what was asked for.
+	asked := engine.Field[map[string][]struct{ HostIP, HostPort string }](c.HostConfig(), "PortBindings")
+	for _, b := range asked[fmt.Sprintf("%d/%s", p.Target, cmp.Or(p.Protocol, "tcp"))] {
 		if everywhere(b.HostIP) && b.HostPort == p.Published {
 			return true
 		}

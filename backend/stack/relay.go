@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"mcpops/backend/compose"
 	"mcpops/backend/deploy"
 	"mcpops/backend/engine"
 )
@@ -113,7 +114,7 @@ func editBody(r *http.Request, edit func(engine.Object) error) error {
 // relabel has a new container name the project's own files, where Compose would record its standard input.
 func (j *job) relabel(request engine.Object) {
 	if labels := engine.Field[map[string]string](request, "Labels"); labels != nil {
-		labels[filesLabel], labels[envFilesLabel] = strings.Join(j.source.files, ","), strings.Join(j.source.envFiles, ",")
+		labels[compose.FilesLabel], labels[compose.EnvFilesLabel] = strings.Join(j.source.files, ","), strings.Join(j.source.envFiles, ",")
 		request.Set("Labels", labels)
 	}
 }

@@ -70,12 +70,8 @@ func (s *serviceReferences) UnmarshalYAML(node *yaml.Node) error {
 // and with Compose's version, so it is tried from every folder on the way there.
 func (s *scan) file(path string, bases []string) error {
 	bases = slices.Compact(slices.Sorted(slices.Values(append(slices.Clone(bases), filepath.Dir(path)))))
-	key := strings.Join(append([]string{path}, bases...), "\x00")
-	if s.seen[key] {
-		return nil
-	}
-	if s.seen[key] = true; len(s.seen) > maxScanned {
-		return fmt.Errorf("the project refers to more than %d files", maxScanned)
+	if first, err := s.visit(path, bases...); !first || err != nil {
+		return err
 	}
 	data, err := s.read(path)
 	if err != nil {
@@ -110,6 +106,16 @@ func (s *scan) file(path string, bases []string) error {
 	}
 }
 
+// visit counts a file, and reports whether this is the first time that it is reached from those folders.
+func (s *scan) visit(path string, bases ...string) (first bool, _ error) {
+	key := strings.Join(append([]string{path}, bases...), "\x00")
+	first, s.seen[key] = !s.seen[key], true
+	if len(s.seen) > maxScanned {
+		return false, fmt.Errorf("the project refers to more than %d files", maxScanned)
+	}
+	return first, nil
+}
+
 func decode(documents *yaml.Decoder, into any) error {
 	var node yaml.Node
 	if err := documents.Decode(&node); err != nil {
@@ -122,6 +128,7 @@ func decode(documents *yaml.Decoder, into any) error {
 	return node.Decode(into)
 }
 
+// follow checks the Compose files of an include or extends.
 func (s *scan) follow(r references, bases []string) error {
 	folders, err := s.locate(r.folders, bases)
 	if err != nil {
@@ -144,9 +151,16 @@ func (s *scan) follow(r references, bases []string) error {
 	return s.variables(r.envFiles, bases)
 }
 
+// variables checks files of variables or labels, which refer to no others.
 func (s *scan) variables(paths, bases []string) error {
 	found, err := s.locate(paths, bases)
-	s.envFiles = append(s.envFiles, found...)
+	for _, path := range found {
+		if first, err := s.visit(path); err != nil {
+			return err
+		} else if first {
+			s.envFiles = append(s.envFiles, path)
+		}
+	}
 	return err
 }
 

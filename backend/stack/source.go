@@ -6,24 +6,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
-	"mcpops/backend/compose"
 	"mcpops/backend/deploy"
-	"mcpops/backend/engine"
 	"mcpops/backend/gate"
+	"mcpops/backend/php"
 	"mcpops/backend/policy"
-	"mcpops/backend/redact"
 )
 
-const (
-	filesLabel    = compose.ProjectLabel + ".config_files"
-	folderLabel   = compose.ProjectLabel + ".working_dir"
-	envFilesLabel = compose.ProjectLabel + ".environment_file"
-
-	maxFileBytes = 4 << 20
-)
+const maxFileBytes = 4 << 20
 
 // source is a project's files on this machine. Compose may read only what is in its folder.
 type source struct {
@@ -33,60 +25,17 @@ type source struct {
 	root string
 }
 
-// named takes a file, or a folder in which it finds the files as Compose does.
-func named(file string) (source, error) {
-	if !filepath.IsAbs(file) {
-		return source{}, errors.New("file must be an absolute path on the user's machine")
+// openFolder returns a source with no files yet.
+func openFolder(t *gate.Target, folder string) (source, error) {
+	root, err := filepath.EvalSymlinks(folder)
+	if err != nil {
+		return source{}, err
 	}
-	file = filepath.Clean(file)
-	if info, err := os.Stat(file); err != nil || !info.IsDir() {
-		return source{folder: filepath.Dir(file), files: []string{file}}, err
-	}
-	s := source{folder: file}
-	for _, kind := range []string{"", ".override"} {
-		for _, pattern := range []string{"compose%s.yaml", "compose%s.yml", "docker-compose%s.yml", "docker-compose%s.yaml"} {
-			path := filepath.Join(file, fmt.Sprintf(pattern, kind))
-			if _, err := os.Stat(path); err == nil {
-				s.files = append(s.files, path)
-				break
-			}
-		}
-		if len(s.files) == 0 {
-			return s, fmt.Errorf("%s has no compose.yaml", file)
-		}
-	}
-	return s, nil
-}
-
-func splitList(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
-}
-
-// recorded returns the files that the project's newest container was made from.
-func recorded(members []*engine.Container) (source, error) {
-	if len(members) == 0 {
-		return source{}, errors.New("the project has no containers left; give file")
-	}
-	labels := slices.MaxFunc(members, func(a, b *engine.Container) int { return a.Created.Compare(b.Created) }).Labels
-	s := source{folder: labels[folderLabel], files: splitList(labels[filesLabel]), envFiles: splitList(labels[envFilesLabel])}
-	// A label can say anything, so it cannot widen the folder.
-	if len(s.files) == 0 || !filepath.IsAbs(s.folder) || filepath.Dir(s.files[0]) != s.folder {
-		return s, errors.New("the project's containers name no Compose file in its folder; give file")
-	}
-	if _, err := os.Stat(s.files[0]); err != nil {
-		return s, fmt.Errorf("the project came from %s, which is not on the user's machine; give file", s.files[0])
-	}
-	return s, nil
+	return source{folder: folder, root: root}, deploy.CheckPrivate(t, root)
 }
 
 // check refuses files that would have Compose read outside the folder, before it reads any.
-func (s *source) check(t *gate.Target) (err error) {
-	if s.root, err = filepath.EvalSymlinks(s.folder); err != nil {
-		return err
-	}
-	if err := deploy.CheckPrivate(t, s.root); err != nil {
-		return err
-	}
+func (s *source) check(t *gate.Target) error {
 	scan := &scan{source: s, seen: map[string]bool{}}
 	for _, file := range s.files {
 		if ext := filepath.Ext(file); ext != ".yaml" && ext != ".yml" {
@@ -96,19 +45,21 @@ func (s *source) check(t *gate.Target) (err error) {
 			return err
 		}
 	}
-	// A secret that is interpolated somewhere loses the name that gives it away.
 	for _, file := range slices.Concat(s.envFiles, scan.envFiles) {
-		data, err := s.read(file)
-		if err != nil {
+		if _, err := s.readVariables(t, file); err != nil {
 			return err
-		}
-		for line := range strings.Lines(string(data)) {
-			name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-			value, _, _ = strings.Cut(value, " #")
-			t.Conceal(redact.Secrets([]string{strings.TrimSpace(name) + "=" + strings.Trim(value, `"' `)}, nil, nil)...)
 		}
 	}
 	return nil
+}
+
+// readVariables has a file's secrets masked from now on: once interpolated, they lose the names that give them away.
+func (s *source) readVariables(t *gate.Target, path string) ([]byte, error) {
+	data, err := s.read(path)
+	// Compose also takes NAME: value.
+	assignments := regexp.MustCompile(`(?m)^([^=:\n]+):`).ReplaceAll(data, []byte("$1="))
+	t.Conceal(withEscapes(slices.Concat(php.EnvFileSecrets(data), php.EnvFileSecrets(assignments)))...)
+	return data, err
 }
 
 // holds refuses a path that leads out of the folder. One that leads nowhere has nothing to read.

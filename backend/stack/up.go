@@ -22,7 +22,7 @@ func (j *job) up(ctx context.Context) (output.Result, error) {
 	}
 	plan, touched := strings.Join(append([]string{j.model.describe(j.target.Masker())}, notes...), "\n"), j.inModel(j.existing)
 	if j.DryRun {
-		return j.dry(plan, touched, rules.Unchecked()...)
+		return j.dryResult(plan, touched, rules.Unchecked()...)
 	}
 	e, err := j.permit(plan, touched)
 	if err != nil {
@@ -60,6 +60,7 @@ func (j *job) inModel(all []*engine.Container) []*engine.Container {
 	})
 }
 
+// fate says what up has made of a container.
 func (j *job) fate(ctx context.Context, c *engine.Container) (line string, failed bool) {
 	switch {
 	case c.State.Status == "created":
@@ -68,7 +69,8 @@ func (j *job) fate(ctx context.Context, c *engine.Container) (line string, faile
 	case slices.ContainsFunc(j.existing, func(old *engine.Container) bool {
 		return old.ID == c.ID && old.State.StartedAt.Equal(c.State.StartedAt) && old.State.Live() == c.State.Live()
 	}):
-		return c.Name + " is unchanged: " + containers.State(c.State) + deploy.Published(c), false
+		unhealthy := c.State.Live() && c.State.Health != nil && c.State.Health.Status == "unhealthy"
+		return c.Name + " is unchanged: " + containers.State(c.State) + deploy.Published(c), unhealthy || c.State.Status == "restarting"
 	}
 	outcome, err := deploy.Watch(ctx, j.target, c.ID, deploy.UsualPatience())
 	if err != nil {
