@@ -156,3 +156,21 @@ func TestWaitSeesDeath(t *testing.T) {
 		})
 	}
 }
+
+func TestWaitAndDiagnoseAgreeOnWhatAStopIs(t *testing.T) {
+	t.Parallel()
+	u := h.NewUserOf(t, ward(t))
+	s := u.Serve()
+	for signal, isStop := range map[string]bool{"USR1": true, "WINCH": false} {
+		c := h.Container(t, h.Spec{Name: signal, Cmd: []string{"sh", "-c", "trap 'exit 2' USR1 WINCH; echo ready; sleep 999 & wait"}, Edit: func(c *container.Config, _ *container.HostConfig) {
+			c.StopSignal = "SIGUSR1"
+		}})
+		c.WaitLog("ready")
+		assert.NilError(t, h.Engine(t).ContainerKill(t.Context(), c.ID, signal))
+		c.WaitStatus("exited")
+		waited := s.OK("docker_wait", h.Args{"container": c.Name, "until": "exited"})
+		diagnosis := s.OK("docker_diagnose", h.Args{"container": c.Name})
+		assert.Check(t, strings.Contains(waited, "told to stop") == isStop, waited)
+		assert.Check(t, strings.Contains(diagnosis, "stopped on purpose") == isStop, diagnosis)
+	}
+}

@@ -22,6 +22,7 @@ type Container struct {
 	TTY              bool
 
 	RestartPolicy string
+	StopSignal    Signal
 	AutoRemove    bool
 	Limits        Limits
 	Ports         []Port

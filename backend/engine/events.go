@@ -12,12 +12,8 @@ import (
 	"github.com/docker/docker/client"
 )
 
-const (
-	// HistoryLimit is how many events an engine remembers.
-	HistoryLimit = 256
-	// LongestStop is how long after a signal an exit is still put down to it.
-	LongestStop = 2 * time.Minute
-)
+// HistoryLimit is how many events an engine remembers.
+const HistoryLimit = 256
 
 // Event is something that happened on an engine.
 type Event struct {
@@ -37,35 +33,34 @@ func (e Event) Number(attribute string) int {
 	return n
 }
 
-// AsksToStop reports whether the event is a signal other than those that by custom ask for a reload.
-func (e Event) AsksToStop() bool {
-	const hup, usr1, usr2 = 1, 10, 12
-	signal := e.Number("signal")
-	return e.Action == "kill" && signal != hup && signal != usr1 && signal != usr2
-}
-
-func newEvent(m events.Message) Event {
-	return Event{Time: time.Unix(0, m.TimeNano).UTC(), Type: string(m.Type), Action: string(m.Action), ID: m.Actor.ID, Attributes: m.Actor.Attributes}
-}
-
-// History returns all the events that the engine remembers up to a time, oldest first. It keeps
-// only its last few hundred, and none from before it started. The time is by its own clock
-// ([Info.Now]), since it would wait for one that is still to come.
-func (r *Reader) History(ctx context.Context, until time.Time) ([]Event, error) {
+// History returns the events that the engine remembers up to a time, oldest first: all of them, or
+// those with one of the actions. It keeps only its last few hundred, and none from before it started.
+// The time is by its own clock ([Info.Now]), since it would wait for one that is still to come.
+func (r *Reader) History(ctx context.Context, until time.Time, actions ...string) ([]Event, error) {
+	only := filters.NewArgs()
+	for _, action := range actions {
+		only.Add("event", action)
+	}
 	return read(ctx, r, func(api *client.Client) (history []Event, err error) {
-		messages, failure := api.Events(ctx, events.ListOptions{Since: "1", Until: timestamp(until)})
-		for {
-			select {
-			case m := <-messages:
-				history = append(history, newEvent(m))
-			case err := <-failure:
-				if errors.Is(err, io.EOF) {
-					err = nil
-				}
-				return history, err
-			}
-		}
+		err = readEvents(ctx, api, events.ListOptions{Since: "1", Until: timestamp(until), Filters: only}, func(e Event) { history = append(history, e) })
+		return history, err
 	})
+}
+
+// readEvents passes on events until the engine ends their stream.
+func readEvents(ctx context.Context, api *client.Client, options events.ListOptions, each func(Event)) error {
+	messages, failure := api.Events(ctx, options)
+	for {
+		select {
+		case m := <-messages:
+			each(Event{Time: time.Unix(0, m.TimeNano).UTC(), Type: string(m.Type), Action: string(m.Action), ID: m.Actor.ID, Attributes: m.Actor.Attributes})
+		case err := <-failure:
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			return err
+		}
+	}
 }
 
 // FollowEvents passes on a container's events after a time by the engine's clock, past ones
@@ -73,22 +68,17 @@ func (r *Reader) History(ctx context.Context, until time.Time) ([]Event, error) 
 func (r *Reader) FollowEvents(ctx context.Context, id string, after time.Time, each func(Event)) error {
 	only := filters.NewArgs(filters.Arg("type", "container"), filters.Arg("container", id))
 	return follow(ctx, r, func(api *client.Client) error {
-		messages, failure := api.Events(ctx, events.ListOptions{Since: timestamp(after.Add(time.Nanosecond)), Filters: only})
-		for {
-			select {
-			case m := <-messages:
-				// The filter also takes a container that is named like the id.
-				if e := newEvent(m); e.ID == id {
-					after = e.Time
-					each(e)
-				}
-			case err := <-failure:
-				if errors.Is(err, io.EOF) {
-					return &LinkError{text: "the engine ended its stream of events; it may be shutting down", cut: true}
-				}
-				return err
+		err := readEvents(ctx, api, events.ListOptions{Since: timestamp(after.Add(time.Nanosecond)), Filters: only}, func(e Event) {
+			// The filter also takes a container that is named like the id.
+			if e.ID == id {
+				after = e.Time
+				each(e)
 			}
+		})
+		if err == nil {
+			err = &LinkError{text: "the engine ended its stream of events; it may be shutting down", cut: true}
 		}
+		return err
 	})
 }
 

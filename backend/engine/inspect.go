@@ -41,7 +41,7 @@ func newContainer(c container.InspectResponse) *Container {
 		Command: append([]string{c.Path}, c.Args...),
 		User:    c.Config.User, WorkingDir: c.Config.WorkingDir,
 		Env: c.Config.Env, Labels: c.Config.Labels, TTY: c.Config.Tty,
-		RestartPolicy: string(c.HostConfig.RestartPolicy.Name), AutoRemove: c.HostConfig.AutoRemove,
+		RestartPolicy: string(c.HostConfig.RestartPolicy.Name), AutoRemove: c.HostConfig.AutoRemove, StopSignal: parseSignal(c.Config.StopSignal),
 		Limits: newLimits(c.HostConfig.Resources), Isolation: newIsolation(c.HostConfig),
 	}
 	if retries := c.HostConfig.RestartPolicy.MaximumRetryCount; retries > 0 {

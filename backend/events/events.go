@@ -43,11 +43,11 @@ func Timeline(ctx context.Context, call *gate.Call, host, container string, wind
 	var lines []line
 	for _, answer := range answers {
 		for _, l := range answer.Value.lines {
-			l.subject = strings.TrimPrefix(answer.Host+"/"+l.subject, "/")
+			l.subject = prefixed(answer.Host, "/", l.subject)
 			lines = append(lines, l)
 		}
 		if short := answer.Value.short; short != "" {
-			notes = append(notes, strings.TrimPrefix(answer.Host+": "+short, ": "))
+			notes = append(notes, prefixed(answer.Host, ": ", short))
 		}
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return a.first.Compare(b.first) })
@@ -55,6 +55,14 @@ func Timeline(ctx context.Context, call *gate.Call, host, container string, wind
 	result := output.Text(render(lines, call.Budget()-len(strings.Join(notes, "\n[] "))-reserve))
 	result.Notes = notes
 	return result, nil
+}
+
+// prefixed puts a host's name before a text. An answer has a host only in a call on all of them.
+func prefixed(host, separator, text string) string {
+	if host == "" {
+		return text
+	}
+	return host + separator + text
 }
 
 func read(ctx context.Context, t *gate.Target, container string, window Window) (found timeline, err error) {
@@ -101,36 +109,6 @@ func shortfall(history []engine.Event, since time.Time) string {
 		why = fmt.Sprintf("it keeps only its last %d events, health checks included", len(history))
 	}
 	return fmt.Sprintf("the engine's history reaches back only to %s UTC: %s", oldest.Format(time.DateTime), why)
-}
-
-// only keeps the events of a container, and of any that had its name before.
-func only(ctx context.Context, t *gate.Target, history []engine.Event, ref string) ([]engine.Event, error) {
-	ref = strings.TrimPrefix(strings.TrimSpace(ref), "/")
-	ids := map[string]bool{}
-	c, err := t.Container(ctx, ref)
-	if _, absent := errors.AsType[*gate.NotFoundError](err); err == nil {
-		ids[c.ID] = true
-	} else if !absent {
-		return nil, err
-	}
-	take := func(match func(engine.Event) bool) {
-		for _, e := range history {
-			if e.Type == "container" && match(e) {
-				ids[e.ID] = true
-			}
-		}
-	}
-	take(func(e engine.Event) bool { return e.Attributes["name"] == ref })
-	if len(ids) == 0 && len(ref) >= 4 {
-		take(func(e engine.Event) bool { return strings.HasPrefix(e.ID, ref) })
-		if len(ids) > 1 {
-			return nil, err
-		}
-	}
-	if len(ids) == 0 {
-		return nil, err
-	}
-	return slices.DeleteFunc(history, func(e engine.Event) bool { return e.Type != "container" || !ids[e.ID] }), nil
 }
 
 // render keeps the newest lines that fit.

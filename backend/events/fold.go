@@ -78,6 +78,7 @@ func (l line) text() string {
 func fold(history []engine.Event) (lines []line) {
 	steps := map[string][]step{}
 	var objects []string
+	own := stopSignals(history)
 	for _, e := range history {
 		if noise(e) {
 			continue
@@ -90,8 +91,8 @@ func fold(history []engine.Event) (lines []line) {
 		if n := len(steps[object]); n > 0 && e.Action == "create" && steps[object][n-1].what == created {
 			continue
 		}
-		if !absorb(steps[object], e) {
-			steps[object] = append(steps[object], newStep(e))
+		if asks := e.AsksToStop(own[e.ID]); !absorb(steps[object], e, asks) {
+			steps[object] = append(steps[object], newStep(e, asks))
 		}
 		if e.Action == "restart" {
 			steps[object] = joinRestart(steps[object])
@@ -103,14 +104,28 @@ func fold(history []engine.Event) (lines []line) {
 	return lines
 }
 
+// stopSignals returns the signal by which each container was stopped. The history has to tell, as the container may be gone.
+func stopSignals(history []engine.Event) map[string]engine.Signal {
+	own, latest := map[string]engine.Signal{}, map[string]engine.Signal{}
+	for _, e := range history {
+		switch signal := engine.Signal(e.Number("signal")); {
+		case e.Action == "kill" && signal != engine.Sigkill:
+			latest[e.ID] = signal
+		case e.Action == "stop":
+			own[e.ID] = latest[e.ID]
+		}
+	}
+	return own
+}
+
 // noise is what changes nothing, and every exec: a health check's looks like any other, and a command line may hold secrets.
 func noise(e engine.Event) bool {
 	return strings.HasPrefix(e.Action, "exec_") ||
 		slices.Contains([]string{"attach", "detach", "resize", "top", "archive-path", "copy", "export", "save", "mount", "unmount"}, e.Action)
 }
 
-func newStep(e engine.Event) step {
-	s := step{first: e.Time, last: e.Time, subject: subject(e), stopping: e.AsksToStop() || e.Action == "stop"}
+func newStep(e engine.Event, asksToStop bool) step {
+	s := step{first: e.Time, last: e.Time, subject: subject(e), stopping: asksToStop}
 	s.what = cmp.Or(map[string]string{
 		"create": created, "start": started, "kill": signalled, "stop": stopped, "die": exited, "oom": starved,
 		"restart": "restarted", "destroy": "removed", "delete": "removed", "pause": "paused", "unpause": "unpaused",
@@ -151,7 +166,7 @@ func subject(e engine.Event) string {
 }
 
 // absorb makes an event part of an object's last step, if it belongs there. Engines differ in the order of stop, oom and die.
-func absorb(steps []step, e engine.Event) bool {
+func absorb(steps []step, e engine.Event, asksToStop bool) bool {
 	if len(steps) == 0 {
 		return false
 	}
@@ -161,7 +176,7 @@ func absorb(steps []step, e engine.Event) bool {
 	switch {
 	case e.Action == "start" && s.what == created && prompt:
 		s.what = "created and started"
-	case e.AsksToStop() && s.what == signalled && stopping:
+	case e.Action == "kill" && asksToStop && s.what == signalled && stopping:
 	case e.Action == "die" && s.what == signalled && (stopping || prompt):
 		s.what, s.stopping = killed, false
 	case e.Action == "die" && s.what == stopped && stopping:
@@ -207,29 +222,4 @@ func cycles(steps []step) (lines []line) {
 		steps = steps[size*count:]
 	}
 	return lines
-}
-
-// rewire drops the network events that come with each start and exit, and gives the others to their containers.
-func rewire(history []engine.Event, list []engine.Summary) (kept []engine.Event) {
-	names := map[string]string{}
-	for _, c := range list {
-		names[c.ID] = c.Name
-	}
-	for i, e := range history {
-		if id := e.Attributes["container"]; e.Type == "network" && id != "" {
-			const slowStart = 10 * time.Second
-			near := func(action string, events []engine.Event, within time.Duration) bool {
-				return slices.ContainsFunc(events, func(o engine.Event) bool {
-					return o.ID == id && o.Action == action && o.Time.Sub(e.Time).Abs() < within
-				})
-			}
-			if names[id] == "" || e.Action == "connect" && near("start", history[i:], slowStart) || e.Action == "disconnect" && near("die", history, moment) {
-				continue
-			}
-			verb := map[bool]string{true: "joined", false: "left"}[e.Action == "connect"]
-			e = engine.Event{Time: e.Time, Type: "container", ID: id, Action: verb + " network " + e.Attributes["name"], Attributes: map[string]string{"name": names[id]}}
-		}
-		kept = append(kept, e)
-	}
-	return kept
 }

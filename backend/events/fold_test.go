@@ -19,6 +19,8 @@ func TestFold(t *testing.T) {
 		"kill=9,die=137,destroy":                       "killed (signal 9, exit 137); removed",
 		"kill=15,die=0,stop,start,restart":             "restarted (signal 15, exit 0)",
 		"kill=1,wait,die=1":                            "signalled (signal 1); exited (exit 1)",
+		"kill=28,wait,kill=9,die=137,stop":             "stopped (signal 28, signal 9, exit 137)",
+		"kill=28,wait,die=1":                           "signalled (signal 28); exited (exit 1)",
 		"oom,die=137":                                  "exited (OOM, exit 137)",
 		"die=137,oom":                                  "exited (exit 137, OOM)",
 		"oom,wait,die=0":                               "had a process killed for memory (OOM); exited (exit 0)",

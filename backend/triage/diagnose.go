@@ -6,11 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"mcpops/backend/compose"
 	"mcpops/backend/containers"
-	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/output"
 )
@@ -24,7 +20,7 @@ type patient struct {
 // admit examines a container, and adds what the rules leave open to what could not be read.
 func admit(f *Facts) patient {
 	p := patient{Facts: f}
-	for _, finding := range Examine(f) {
+	for _, finding := range examine(f) {
 		if finding.Unknown != "" {
 			f.Gaps = append(f.Gaps, finding.Unknown)
 		}
@@ -72,50 +68,22 @@ func Diagnose(ctx context.Context, call *gate.Call, host string, s containers.Se
 }
 
 func examineHost(ctx context.Context, t *gate.Target, s containers.Selector) (report, error) {
-	var view *scene
-	var subjects, others []*engine.Container
-	wholeHost := s == containers.Selector{}
-	group, surveying := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		view, err = survey(surveying, t)
-		return err
-	})
-	if !wholeHost {
-		group.Go(func() (err error) {
-			subjects, err = containers.Select(surveying, t, s)
-			return err
-		})
-	}
-	err := group.Wait()
-	switch {
-	case err != nil:
-	case wholeHost:
-		subjects, err = containers.Details(ctx, t, view.list)
-	case s.Container != "":
-		others, err = containers.Details(ctx, t, siblingsOf(subjects[0], view.list))
-	}
+	facts, err := gather(ctx, t, s)
 	if err != nil {
 		return report{}, err
 	}
-
-	var patients []patient
-	for _, f := range view.gather(ctx, subjects, others, wholeHost) {
-		// A cut through a secret would keep the masker from knowing it, so these go first.
+	patients := make([]patient, len(facts))
+	for i, f := range facts {
+		// Masking comes first: a secret that a report had cut short would not be recognised.
 		f.mask(t.Masker())
-		patients = append(patients, admit(f))
+		patients[i] = admit(f)
 	}
-	if err := ctx.Err(); err != nil {
-		return report{}, err
-	}
-	if s.Container != "" {
+	switch {
+	case s.Container != "":
 		return containerReport(t.Host.Name, patients[0]), nil
+	case s.Project != "":
+		return groupReport(t.Host.Name+", project "+s.Project, patients, false), nil
+	default:
+		return groupReport(t.Host.Name, patients, true), nil
 	}
-	return groupReport(strings.TrimSuffix(t.Host.Name+", project "+s.Project, ", project "), patients, wholeHost), nil
-}
-
-func siblingsOf(c *engine.Container, list []engine.Summary) []engine.Summary {
-	project := c.Labels[compose.ProjectLabel]
-	return slices.DeleteFunc(slices.Clone(list), func(other engine.Summary) bool {
-		return project == "" || other.ID == c.ID || other.Labels[compose.ProjectLabel] != project
-	})
 }

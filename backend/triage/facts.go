@@ -4,11 +4,12 @@ package triage
 
 import (
 	"slices"
-	"strconv"
 	"time"
 
 	"mcpops/backend/engine"
 	"mcpops/backend/logs"
+	"mcpops/backend/plain"
+	"mcpops/backend/redact"
 )
 
 // A run shorter than briefest proves nothing, and crashes further apart than slowest are no loop.
@@ -19,14 +20,14 @@ type Facts struct {
 	*engine.Container
 	// Now is by the engine's clock.
 	Now time.Time
-	// Events are the container's, as far as the engine remembers.
-	Events []engine.Event
+	// Runs are the container's, as far as the engine remembers.
+	Runs engine.Runs
 	// Log is a digest of the recent log.
 	Log []*logs.Group
 	// LogRead is set if the log was read without an error, and LogTail to the count of its last lines if there were more.
 	LogRead bool
 	LogTail int
-	// Remembered is the time of the engine's oldest event.
+	// Remembered is the time of the engine's oldest event. It is set if the container runs and has a memory limit.
 	Remembered time.Time
 	// Usage is nil unless the container runs and has a limit.
 	Usage *engine.Stats
@@ -44,75 +45,22 @@ func (f *Facts) is(status string) bool { return f.State.Status == status }
 
 func (f *Facts) uptime() time.Duration { return f.Now.Sub(f.State.StartedAt) }
 
-// requestedStop reports whether the engine saw the last run being stopped or killed through its API.
-func (f *Facts) requestedStop() bool {
-	for _, e := range slices.Backward(f.Events) {
-		switch {
-		case e.Action == "start":
-			return false
-		case e.Action == "stop", endsRun(e) && f.State.FinishedAt.Sub(e.Time) < time.Minute:
-			return true
-		}
-	}
-	return false
-}
-
-// endsRun tells a signal that asks a program to end from one that asks it, say, to reload.
-func endsRun(e engine.Event) bool {
-	return e.Action == "kill" && slices.Contains([]string{"2", "3", "9", "15"}, e.Attributes["signal"])
-}
-
 // stoppedOnPurpose also holds without events: the engine leaves a container that is to be
 // restarted down only when it was told to.
 func (f *Facts) stoppedOnPurpose() bool {
 	restarts := f.RestartPolicy == "always" || f.RestartPolicy == "unless-stopped"
-	return f.is("exited") && f.State.Error == "" && (restarts || f.requestedStop())
-}
-
-// crash is the end of a run that nobody asked for.
-type crash struct {
-	at       time.Time
-	ran      time.Duration
-	exitCode int
-	oom      bool
+	return f.is("exited") && f.State.Error == "" && (restarts || !f.Runs.Last().Asked.IsZero())
 }
 
 // crashes returns those in the engine's memory, oldest first.
-func (f *Facts) crashes() []crash {
-	var crashes []crash
-	var started, asked time.Time
-	var oom bool
-	for _, e := range f.Events {
-		last := len(crashes) - 1
-		diedThisRun := last >= 0 && crashes[last].at.After(started)
-		switch {
-		case e.Action == "start":
-			started, asked, oom = e.Time, time.Time{}, false
-		case endsRun(e):
-			asked = e.Time
-		case e.Action == "stop" && diedThisRun:
-			// An image can name any signal to be stopped by.
-			crashes = crashes[:last]
-		case e.Action == "oom" && diedThisRun:
-			crashes[last].oom = true
-		case e.Action == "oom":
-			oom = true
-		case e.Action == "die" && e.Time.Sub(asked) > time.Minute:
-			c := crash{at: e.Time, oom: oom}
-			c.exitCode, _ = strconv.Atoi(e.Attributes["exitCode"])
-			if !started.IsZero() {
-				c.ran = e.Time.Sub(started)
-			}
-			crashes = append(crashes, c)
-		}
-	}
-	return crashes
+func (f *Facts) crashes() engine.Runs {
+	return slices.DeleteFunc(slices.Clone(f.Runs), func(run engine.Run) bool { return !run.Crashed() })
 }
 
 // endedByItself reports whether the engine saw the last run end with no request to stop.
 func (f *Facts) endedByItself() bool {
-	crashes := f.crashes()
-	return len(crashes) > 0 && !crashes[len(crashes)-1].at.Before(f.State.StartedAt) && !f.requestedStop()
+	last := f.Runs.Last()
+	return last.Crashed() && !last.Ended.Before(f.State.StartedAt)
 }
 
 // looping reports whether the container is in a crash loop, rather than past one.
@@ -128,8 +76,10 @@ func (f *Facts) looping() bool {
 	const latest = 3
 	var longest time.Duration
 	crashes := f.crashes()
-	for _, c := range crashes[max(0, len(crashes)-min(latest, f.State.Restarts-1)):] {
-		longest = max(longest, c.ran)
+	for _, run := range crashes[max(0, len(crashes)-min(latest, f.State.Restarts-1)):] {
+		if !run.Started.IsZero() {
+			longest = max(longest, run.Ended.Sub(run.Started))
+		}
 	}
 	if longest == 0 {
 		longest = f.State.StartedAt.Sub(f.Created) / time.Duration(f.State.Restarts)
@@ -144,4 +94,25 @@ func (f *Facts) failing() bool {
 
 func (f *Facts) unhealthy() bool {
 	return f.is("running") && f.State.Health != nil && f.State.Health.Status == "unhealthy"
+}
+
+func (f *Facts) failedLongAgo() bool {
+	return !f.State.Live() && f.Now.Sub(later(f.State.FinishedAt, f.Created)) > longAgo
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// mask hides secrets in the facts that do not come from the log.
+func (f *Facts) mask(m *redact.Masker) {
+	f.State.Error, f.HealthCommand = m.Text(f.State.Error), m.Args(f.HealthCommand)
+	if h := f.State.Health; h != nil {
+		for i := range h.Checks {
+			h.Checks[i].Output = m.Text(plain.Text(h.Checks[i].Output))
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,79 +33,127 @@ const (
 // scene is what a host's containers have in common.
 type scene struct {
 	target *gate.Target
-	info   engine.Info
-	list   []engine.Summary
-	events []engine.Event
+	// wholeHost is set if the report is on every container.
+	wholeHost bool
+	info      engine.Info
+	list      []engine.Summary
+	events    []engine.Event
 	// noEvents is set where a proxy in front of the engine forbids them.
 	noEvents error
+	// remembered returns the time of the engine's oldest event. That takes the whole history, which few reports need.
+	remembered func() (time.Time, error)
+	logSlots   chan struct{}
 }
 
-func survey(ctx context.Context, t *gate.Target) (*scene, error) {
-	s := &scene{target: t}
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		s.list, err = t.Reader.List(ctx, engine.Filter{})
-		return err
-	})
+// gather returns the facts of the containers that a selector names, or of all.
+func gather(ctx context.Context, t *gate.Target, selector containers.Selector) ([]*Facts, error) {
+	s := &scene{target: t, wholeHost: selector == containers.Selector{}, logSlots: make(chan struct{}, logReaders)}
+	group, surveying := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		if s.info, s.noEvents = t.Reader.Info(ctx); s.noEvents != nil {
-			s.info.Now = time.Now()
-		} else {
-			s.events, s.noEvents = t.Reader.History(ctx, s.info.Now)
-		}
+		s.readEvents(surveying)
 		return nil
 	})
-	return s, group.Wait()
+	var subjects, siblings []*engine.Container
+	group.Go(func() (err error) {
+		subjects, siblings, err = s.inspect(surveying, selector)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	facts := s.relate(slices.Concat(subjects, siblings))[:len(subjects)]
+
+	patiently, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	s.remembered = sync.OnceValues(func() (time.Time, error) { return s.oldestEvent(patiently) })
+	var reading sync.WaitGroup
+	for _, f := range facts {
+		reading.Go(func() { s.complete(patiently, f) })
+	}
+	reading.Wait()
+	return facts, ctx.Err()
 }
 
-// gather returns the facts of the subjects. The others are the rest of their projects.
-func (s *scene) gather(ctx context.Context, subjects, others []*engine.Container, glance bool) []*Facts {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	events := map[string][]engine.Event{}
-	for _, e := range s.events {
-		events[e.ID] = append(events[e.ID], e)
+// readEvents reads the engine's clock, and then its events. Most of those are health checks, which are not asked for.
+func (s *scene) readEvents(ctx context.Context) {
+	if s.info, s.noEvents = s.target.Reader.Info(ctx); s.noEvents != nil {
+		s.info.Now = time.Now()
+		return
 	}
-	var all []*Facts
-	projects := map[string][]*Facts{}
-	for _, c := range slices.Concat(subjects, others) {
-		f := &Facts{Container: c, Now: s.info.Now, Events: events[c.ID], Neighbours: s.list}
-		if len(s.events) > 0 {
-			f.Remembered = s.events[0].Time
-		}
-		if all = append(all, f); c.Labels[compose.ProjectLabel] != "" {
-			projects[c.Labels[compose.ProjectLabel]] = append(projects[c.Labels[compose.ProjectLabel]], f)
-		}
+	s.events, s.noEvents = s.target.Reader.History(ctx, s.info.Now, engine.RunActions()...)
+}
+
+func (s *scene) oldestEvent(ctx context.Context) (time.Time, error) {
+	history, err := s.target.Reader.History(ctx, s.info.Now)
+	if len(history) == 0 {
+		return time.Time{}, err
 	}
-	for _, f := range all {
-		f.Siblings = projects[f.Labels[compose.ProjectLabel]]
-	}
-	all = all[:len(subjects)]
-	slots := make(chan struct{}, logReaders)
-	var group sync.WaitGroup
-	for _, f := range all {
-		group.Go(func() {
-			// The engine samples once a second for everyone who waits, so these do not queue.
-			var measuring sync.WaitGroup
-			var noUsage error
-			measuring.Go(func() { f.Usage, noUsage = s.usage(ctx, f.Container) })
-			slots <- struct{}{}
-			noLog := s.readLog(ctx, f, glance)
-			<-slots
-			measuring.Wait()
-			for what, err := range map[string]error{"log": noLog, "stats": noUsage, "events": s.noEvents} {
-				if errors.Is(err, context.DeadlineExceeded) {
-					err = fmt.Errorf("it took over %s", patience)
-				}
-				if err != nil && !engine.IsNotFound(err) {
-					f.Gaps = append(f.Gaps, "its "+what+" could not be read: "+err.Error())
-				}
-			}
-			slices.Sort(f.Gaps)
+	return history[0].Time, err
+}
+
+// inspect lists the host's containers, and returns those of the report and, for a single one, the rest of its project.
+func (s *scene) inspect(ctx context.Context, selector containers.Selector) (subjects, siblings []*engine.Container, err error) {
+	var group errgroup.Group
+	if !s.wholeHost {
+		group.Go(func() (err error) {
+			subjects, err = containers.Select(ctx, s.target, selector)
+			return err
 		})
 	}
+	s.list, err = s.target.Reader.List(ctx, engine.Filter{})
+	switch err = cmp.Or(group.Wait(), err); {
+	case err != nil:
+	case s.wholeHost:
+		subjects, err = containers.Details(ctx, s.target, s.list)
+	case selector.Container != "":
+		c, project := subjects[0], subjects[0].Labels[compose.ProjectLabel]
+		siblings, err = containers.Details(ctx, s.target, slices.DeleteFunc(slices.Clone(s.list), func(other engine.Summary) bool {
+			return project == "" || other.ID == c.ID || other.Labels[compose.ProjectLabel] != project
+		}))
+	}
+	return subjects, siblings, err
+}
+
+// relate returns the facts that take no more reading, in the order of the containers.
+func (s *scene) relate(all []*engine.Container) []*Facts {
+	facts := make([]*Facts, len(all))
+	projects := map[string][]*Facts{}
+	for i, c := range all {
+		facts[i] = &Facts{Container: c, Now: s.info.Now, Runs: engine.RunsOf(c, s.events), Neighbours: s.list}
+		if project := c.Labels[compose.ProjectLabel]; project != "" {
+			projects[project] = append(projects[project], facts[i])
+		}
+	}
+	for _, f := range facts {
+		f.Siblings = projects[f.Labels[compose.ProjectLabel]]
+	}
+	return facts
+}
+
+// complete reads what else the rules need of a container, and notes what could not be read.
+func (s *scene) complete(ctx context.Context, f *Facts) {
+	var group sync.WaitGroup
+	var noLog, noUsage error
+	noEvents := s.noEvents
+	// The engine samples once a second for everyone who waits, so these do not queue.
+	group.Go(func() { f.Usage, noUsage = s.usage(ctx, f.Container) })
+	group.Go(func() { noLog = s.readLog(ctx, f) })
+	if noEvents == nil && f.is("running") && f.Limits.Memory > 0 {
+		f.Remembered, noEvents = s.remembered()
+	}
 	group.Wait()
-	return all
+	f.noteGap("events", noEvents)
+	f.noteGap("log", noLog)
+	f.noteGap("stats", noUsage)
+}
+
+func (f *Facts) noteGap(what string, err error) {
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("it took over %s", patience)
+	}
+	if err != nil && !engine.IsNotFound(err) {
+		f.Gaps = append(f.Gaps, "its "+what+" could not be read: "+err.Error())
+	}
 }
 
 func (s *scene) usage(ctx context.Context, c *engine.Container) (*engine.Stats, error) {
@@ -121,44 +170,43 @@ func (s *scene) usage(ctx context.Context, c *engine.Container) (*engine.Stats, 
 	return &usage, nil
 }
 
-func (s *scene) readLog(ctx context.Context, f *Facts, glance bool) error {
-	window := logs.Window{Tail: failedLines}
-	switch {
-	case f.looping():
-		// The run that has just begun may not have come to its error yet.
-		window.Since = f.Now.Add(-2 * recent)
-	case f.State.Error == "" && f.failing() && (!glance || !f.failedLongAgo()), !glance && f.is("exited") && !f.failing() && !f.stoppedOnPurpose():
-		window.Since = f.logStart()
-	case f.is("running"):
-		window.Since = slices.MaxFunc([]time.Time{f.logStart(), f.Now.Add(-recent)}, time.Time.Compare)
-		if !f.unhealthy() {
-			window.Tail = map[bool]int{false: runningLines, true: glanceLines}[glance]
-		}
-	default:
+func (s *scene) readLog(ctx context.Context, f *Facts) error {
+	window, wanted := s.logWindow(f)
+	if !wanted {
 		return nil
 	}
+	s.logSlots <- struct{}{}
+	defer func() { <-s.logSlots }()
 	digest, err := logs.Summarise(ctx, containers.LogSource(s.target, f.Container), window, nil)
-	if f.LogRead = err == nil; digest.Partial {
+	f.Log, f.LogRead = digest.Groups, err == nil
+	if digest.Partial {
 		f.LogTail = window.Tail
 	}
-	if f.Log = digest.Groups; len(f.logged(execFailure)) > 0 {
+	if len(f.logged(execFailure)) > 0 {
 		f.HostArch = s.info.Arch
 		f.ImageArch, _ = s.target.Reader.ImageArch(ctx, f.ImageID) // The finding then says that it cannot tell.
 	}
 	return err
 }
 
-func (f *Facts) logStart() time.Time {
-	var deaths []time.Time
-	for _, e := range f.Events {
-		if e.Action == "die" {
-			deaths = append(deaths, e.Time)
-		}
+// logWindow returns the part of a container's log that the rules need, if they need any.
+func (s *scene) logWindow(f *Facts) (_ logs.Window, wanted bool) {
+	thisRun := f.State.LogStart(f.Runs.Ends())
+	lately := later(thisRun, f.Now.Add(-recent))
+	switch {
+	case f.looping():
+		// The run that has just begun may not have come to its error yet.
+		return logs.Window{Tail: failedLines, Since: f.Now.Add(-2 * recent)}, true
+	case f.failing():
+		// One that could not start has logged nothing.
+		return logs.Window{Tail: failedLines, Since: thisRun}, f.State.Error == "" && (!s.wholeHost || !f.failedLongAgo())
+	case f.is("exited"):
+		return logs.Window{Tail: failedLines, Since: thisRun}, !s.wholeHost && !f.stoppedOnPurpose()
+	case f.unhealthy():
+		return logs.Window{Tail: failedLines, Since: lately}, true
+	case s.wholeHost:
+		return logs.Window{Tail: glanceLines, Since: lately}, f.is("running")
+	default:
+		return logs.Window{Tail: runningLines, Since: lately}, f.is("running")
 	}
-	return f.State.LogStart(deaths)
-}
-
-func (f *Facts) failedLongAgo() bool {
-	last := slices.MaxFunc([]time.Time{f.State.FinishedAt, f.Created}, time.Time.Compare)
-	return !f.State.Live() && f.Now.Sub(last) > longAgo
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"mcpops/backend/containers"
-	"mcpops/backend/plain"
-	"mcpops/backend/redact"
 )
 
 const (
@@ -57,6 +55,7 @@ func groupReport(title string, patients []patient, wholeHost bool) report {
 	var ill, well []patient
 	var old []string
 	isNews := func(p patient) bool { return p.severity() > Note && (!wholeHost || !p.failedLongAgo()) }
+	// A container that others need is listed with them, whatever its own state.
 	for _, p := range patients {
 		if isNews(p) {
 			causes[p.because()] = true
@@ -162,16 +161,6 @@ func causesFirst(ill []patient, causes map[string]bool) []patient {
 		place(p)
 	}
 	return ordered
-}
-
-// mask hides secrets in the facts that do not come from the log.
-func (f *Facts) mask(m *redact.Masker) {
-	f.State.Error, f.HealthCommand = m.Text(f.State.Error), m.Args(f.HealthCommand)
-	if h := f.State.Health; h != nil {
-		for i := range h.Checks {
-			h.Checks[i].Output = m.Text(plain.Text(h.Checks[i].Output))
-		}
-	}
 }
 
 func census(well []patient) string {

@@ -28,14 +28,14 @@ func crashLoop(f *Facts) *Finding {
 	if !f.looping() {
 		return nil
 	}
-	summary := fmt.Sprintf("crash loop: restarted %d times; it was created %s ago", f.State.Restarts, brief(f.Now.Sub(f.Created)))
+	summary := fmt.Sprintf("crash loop: restarted %s; it was created %s ago", times(f.State.Restarts), brief(f.Now.Sub(f.Created)))
 	code, known := f.State.ExitCode, f.is("restarting")
 	crashes := f.crashes()
 	if n := len(crashes); n > 0 {
-		code, known = crashes[n-1].exitCode, true
+		code, known = crashes[n-1].ExitCode, true
 		if n > 1 {
-			every := crashes[n-1].at.Sub(crashes[0].at) / time.Duration(n-1)
-			summary = fmt.Sprintf("crash loop: restarted %d times, lately about every %s", f.State.Restarts, brief(max(every, time.Second)))
+			every := crashes[n-1].Ended.Sub(crashes[0].Ended) / time.Duration(n-1)
+			summary = fmt.Sprintf("crash loop: restarted %s, lately about every %s", times(f.State.Restarts), brief(max(every, time.Second)))
 		}
 	}
 	finding := &Finding{Severity: Failure, Summary: summary, Lines: f.lastWords(), Next: "fix what the log reports. More: docker_get_logs group=true"}

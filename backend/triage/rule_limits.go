@@ -15,11 +15,11 @@ const near = 90
 // killedForMemory reports whether the container's own end was the OOM killer's work.
 func (f *Facts) killedForMemory() bool {
 	// The engine also sets its flag when a child was killed, and the program ended for a reason of its own.
-	last := crash{exitCode: f.State.ExitCode}
+	last := engine.Run{ExitCode: f.State.ExitCode}
 	if crashes := f.crashes(); len(crashes) > 0 && (f.looping() || f.endedByItself()) {
-		last = crashes[len(crashes)-1]
+		last = crashes.Last()
 	}
-	return f.failing() && last.exitCode == 137 && (last.oom || f.State.OOMKilled)
+	return f.failing() && last.ExitCode == 137 && (!last.Starved.IsZero() || f.State.OOMKilled)
 }
 
 func (f *Facts) memoryLimit() string {
@@ -35,10 +35,8 @@ func outOfMemory(f *Facts) *Finding {
 		finding.Next = "find what uses the host's memory: docker_stats"
 	}
 	var last time.Time
-	for _, e := range f.Events {
-		if e.Action == "oom" {
-			last = e.Time
-		}
+	for _, run := range f.Runs {
+		last = later(last, run.Starved)
 	}
 	const child = "a process in it was killed for memory (OOM) "
 	switch {
@@ -48,7 +46,7 @@ func outOfMemory(f *Facts) *Finding {
 		finding.Summary = child + brief(f.Now.Sub(last)) + " ago"
 	case f.State.OOMKilled && !f.stoppedOnPurpose():
 		finding.Summary = child + "during its latest run"
-	case f.is("running") && f.Limits.Memory > 0 && f.Remembered.After(f.State.StartedAt) && f.Now.Sub(f.Remembered) < recent:
+	case f.is("running") && f.Remembered.After(f.State.StartedAt) && f.Now.Sub(f.Remembered) < recent:
 		return &Finding{Unknown: "OOM kills of its child processes: the engine's events go back only " + brief(f.Now.Sub(f.Remembered))}
 	default:
 		return nil

@@ -141,7 +141,7 @@ func ongoingErrors(f *Facts) *Finding {
 	}
 	lines := f.worst(func(g *logs.Group) bool {
 		// A line of a new kind after the last error, such as "connected", suggests that it has passed.
-		passed := slices.ContainsFunc(f.Log, func(later *logs.Group) bool { return later.Level < logs.Error && later.First.After(g.Last) })
+		passed := slices.ContainsFunc(f.Log, func(next *logs.Group) bool { return next.Level < logs.Error && next.First.After(g.Last) })
 		return g.Level >= logs.Error && g.Count >= often && g.Last.Sub(g.First) >= time.Second && f.Now.Sub(g.Last) < lately && !passed
 	})
 	if len(lines) > 0 {

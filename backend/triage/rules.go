@@ -57,8 +57,8 @@ var rules = []Rule{
 	atRest,
 }
 
-// Examine returns what the rules find, worst first.
-func Examine(f *Facts) []Finding {
+// examine returns what the rules find, worst first.
+func examine(f *Facts) []Finding {
 	var findings []Finding
 	shown := map[*logs.Group]bool{}
 	for _, rule := range rules {
@@ -69,10 +69,10 @@ func Examine(f *Facts) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	for i := range findings {
 		had := len(findings[i].Lines)
-		findings[i].Lines = slices.DeleteFunc(slices.Clone(findings[i].Lines), func(g *logs.Group) bool {
-			defer func() { shown[g] = true }()
-			return shown[g]
-		})
+		findings[i].Lines = slices.DeleteFunc(slices.Clone(findings[i].Lines), func(g *logs.Group) bool { return shown[g] })
+		for _, g := range findings[i].Lines {
+			shown[g] = true
+		}
 		// Its evidence stands under an earlier finding, whose advice is the one to follow.
 		if had > 0 && len(findings[i].Lines) == 0 && len(findings[i].Evidence) == 0 && findings[i].Because == "" {
 			findings[i].Next = ""

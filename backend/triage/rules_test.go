@@ -17,7 +17,8 @@ func TestRules(t *testing.T) {
 	now := time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
 	ago := func(d time.Duration) time.Time { return now.Add(-d) }
 	facts := func(policy string, state engine.State, events ...engine.Event) *Facts {
-		return &Facts{Now: now, Events: events, Container: &engine.Container{Created: ago(time.Hour), RestartPolicy: policy, State: state}}
+		c := &engine.Container{Created: ago(time.Hour), RestartPolicy: policy, State: state}
+		return &Facts{Now: now, Runs: engine.RunsOf(c, events), Container: c}
 	}
 	killed := engine.State{Status: "exited", ExitCode: 137, FinishedAt: ago(time.Minute)}
 	for _, c := range []struct {
@@ -48,7 +49,7 @@ func TestRules(t *testing.T) {
 			Failure, "port 8080 was taken",
 		},
 	} {
-		findings := Examine(c.facts)
+		findings := examine(c.facts)
 		assert.Assert(t, len(findings) > 0, c.says)
 		assert.Check(t, findings[0].Severity == c.severity && strings.Contains(findings[0].Summary, c.says), "%+v lacks %q", findings[0], c.says)
 	}

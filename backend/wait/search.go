@@ -28,7 +28,7 @@ type search struct {
 
 func (w *waiter) follow(ctx context.Context) *search {
 	ctx, cancel := context.WithCancel(ctx)
-	s := &search{done: make(chan struct{}), cancel: cancel, reached: w.c.State.LogStart(w.past.deaths)}
+	s := &search{done: make(chan struct{}), cancel: cancel, reached: w.c.State.LogStart(w.runs.Ends())}
 	c := w.c
 	go func() {
 		defer close(s.done)
@@ -97,7 +97,7 @@ func (w *waiter) searched(ctx context.Context) (string, error) {
 func (w *waiter) lastWords(ctx context.Context, run *engine.Container) (match string, err error) {
 	s := w.search
 	if s == nil {
-		s = &search{reached: run.State.LogStart(w.past.deaths)}
+		s = &search{reached: run.State.LogStart(w.runs.Ends())}
 	} else {
 		select {
 		case <-s.done:

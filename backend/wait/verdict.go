@@ -2,6 +2,7 @@ package wait
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 	"mcpops/backend/containers"
 	"mcpops/backend/engine"
+	"mcpops/backend/events"
+	"mcpops/backend/gate"
 	"mcpops/backend/logs"
 	"mcpops/backend/output"
 	"mcpops/backend/plain"
@@ -27,6 +30,14 @@ func (w *waiter) done(what string) string {
 
 func (w *waiter) gaveUp(why string) string {
 	return fmt.Sprintf("Gave up after %.1fs: %s %s.", time.Since(w.began).Seconds(), w.c.Name, why)
+}
+
+// exited is the verdict on an exit, which may be what was awaited.
+func (w *waiter) exited(how string) string {
+	if w.Until == Exited {
+		return w.done(how)
+	}
+	return w.gaveUp(how)
 }
 
 func (w *waiter) matched(line string) string {
@@ -58,11 +69,11 @@ func (w *waiter) ended(ctx context.Context, run *engine.Container, code int) str
 		}
 	}
 	const sigkill = 137
-	what, asked := fmt.Sprintf("exited with code %d", code), !w.past.signalled.IsZero()
+	what, asked := fmt.Sprintf("exited with code %d", code), w.askedToStop()
 	switch {
 	case asked:
 		what = "was told to stop and " + what
-	case code == sigkill && (w.c.State.OOMKilled || !w.past.starved.IsZero()):
+	case code == sigkill && (w.c.State.OOMKilled || !w.runs.Last().Starved.IsZero()):
 		what += ", killed for lack of memory (OOM)"
 		if limit := run.Limits.Memory; limit > 0 {
 			what += " at its limit of " + units.BytesSize(float64(limit))
@@ -74,14 +85,30 @@ func (w *waiter) ended(ctx context.Context, run *engine.Container, code int) str
 	case w.c.State.Live():
 		what += "; it is now " + w.state()
 	}
-	verdict := w.gaveUp(what)
-	if w.Until == Exited {
-		verdict = w.done(what)
-	}
+	verdict := w.exited(what)
 	if asked || code == 0 && w.Until == Exited {
 		return verdict + unread
 	}
 	return verdict + unread + w.evidence(ctx, run)
+}
+
+// lastSeen is the verdict on a container that is not found because it has been removed, as --rm does.
+func (w *waiter) lastSeen(err error, history []engine.Event) (string, error) {
+	if _, notFound := errors.AsType[*gate.NotFoundError](err); !notFound {
+		return "", err
+	}
+	var removal engine.Event
+	for _, e := range events.OfRemoved(history, w.Container) {
+		if e.Action == "destroy" {
+			removal = e
+		}
+	}
+	w.c = &engine.Container{ID: removal.ID, Name: removal.Attributes["name"]}
+	last := engine.RunsOf(w.c, history).Last()
+	if last.Ended.IsZero() {
+		return "", err
+	}
+	return w.exited(fmt.Sprintf("exited with code %d, and was removed with its log at %s UTC", last.ExitCode, removal.Time.Format(time.DateTime))), nil
 }
 
 func (w *waiter) timedOut(ctx context.Context) (string, error) {
@@ -115,7 +142,7 @@ func (w *waiter) lastCheck() string {
 
 // evidence returns the last errors of a run, or with none its last lines. The verdict stands without it.
 func (w *waiter) evidence(ctx context.Context, run *engine.Container) string {
-	window := logs.Window{Tail: evidenceRead, Since: run.State.LogStart(w.past.deaths)}
+	window := logs.Window{Tail: evidenceRead, Since: run.State.LogStart(w.runs.Ends())}
 	digest, _ := logs.Summarise(ctx, containers.LogSource(w.target, run), window, nil)
 	groups, title := digest.Groups, "\nLast lines:"
 	if len(groups) == 0 {

@@ -50,7 +50,8 @@ type waiter struct {
 	// c is the latest look at the container, which may be ahead of the events.
 	c       *engine.Container
 	removed bool
-	past    past
+	// runs are what its events have told so far.
+	runs engine.Runs
 	// doomed is set while the run that the first look found is being stopped, and so proves nothing.
 	doomed bool
 	// gap is set between a requested stop and the start that may follow it.
@@ -108,7 +109,7 @@ func (w *waiter) run(ctx context.Context) (verdict string, err error) {
 		}
 		select {
 		case e := <-events:
-			if w.past.add(e); !e.Time.Before(firstStart) {
+			if w.runs.Add(e, w.c.StopSignal); !e.Time.Before(firstStart) {
 				verdict, err = w.react(ctx, e)
 			}
 		case <-w.search.ended():
@@ -137,25 +138,22 @@ func (w *waiter) firstLook(ctx context.Context) (now time.Time, history []engine
 	if w.c, err = w.target.Container(ctx, w.Container); err != nil {
 		return now, history, err
 	}
-	for _, e := range history {
-		if e.ID == w.c.ID {
-			w.past.add(e)
-		}
-	}
+	w.runs = engine.RunsOf(w.c, history)
 	return info.Now, history, nil
 }
 
 // opening judges the first look.
 func (w *waiter) opening(ctx context.Context, now time.Time) string {
 	state := w.c.State
-	signalled := w.past.signalled.After(state.StartedAt)
+	asked := w.runs.Last().Asked
+	signalled := asked.After(state.StartedAt)
 	switch {
 	case w.Until == Healthy && (len(w.c.HealthCommand) == 0 || w.c.HealthCommand[0] == "NONE"):
 		return w.gaveUp("has no health check; wait with until=log or until=running. It is " + w.state())
 	case state.Status == "created" && state.Error == "", state.Status == "restarting" && w.Until != Exited:
 		return ""
 	case state.Status == "running", state.Status == "paused":
-		w.doomed = signalled && now.Sub(w.past.signalled) < stopPatience
+		w.doomed = signalled && now.Sub(asked) < stopPatience
 		return w.judge(ctx)
 	case state.FinishedAt.After(now):
 		return "" // Its events are on their way.
@@ -168,12 +166,13 @@ func (w *waiter) opening(ctx context.Context, now time.Time) string {
 	return w.ended(ctx, w.c, state.ExitCode)
 }
 
+// react takes the next event.
 func (w *waiter) react(ctx context.Context, e engine.Event) (string, error) {
 	switch e.Action {
 	case "start":
 		w.doomed, w.gap = false, nil
 	case "die":
-		if !w.past.signalled.IsZero() && w.Until != Exited {
+		if w.askedToStop() && w.Until != Exited {
 			w.search.stop()
 			w.search, w.gap = nil, time.After(restartGap)
 			return "", nil
@@ -185,10 +184,10 @@ func (w *waiter) react(ctx context.Context, e engine.Event) (string, error) {
 		if w.c.State.StartedAt.Before(e.Time) {
 			run = w.c
 		}
-		return w.ended(ctx, run, w.past.exitCode), nil
+		return w.ended(ctx, run, w.runs.Last().ExitCode), nil
 	case "destroy":
 		if w.removed = true; w.gap != nil {
-			return w.ended(ctx, w.c, w.past.exitCode), nil
+			return w.ended(ctx, w.c, w.runs.Last().ExitCode), nil
 		}
 		return w.gaveUp("was removed"), nil
 	case "unpause", "health_status: healthy", "health_status: unhealthy":
@@ -201,6 +200,9 @@ func (w *waiter) react(ctx context.Context, e engine.Event) (string, error) {
 	return w.judge(ctx), nil
 }
 
+func (w *waiter) askedToStop() bool { return !w.runs.Last().Asked.IsZero() }
+
+// look inspects the container again.
 func (w *waiter) look(ctx context.Context) error {
 	c, err := w.target.Reader.Inspect(ctx, w.c.ID)
 	if engine.IsNotFound(err) {
@@ -227,7 +229,7 @@ func (w *waiter) judge(ctx context.Context) string {
 		w.again = time.After(steady - age)
 	case w.Until == Running, w.Until == Healthy && state.Health != nil && state.Health.Status == "healthy":
 		return w.done("is " + w.state())
-	case w.Until == Healthy && state.Health != nil && state.Health.Status == "unhealthy" && w.past.signalled.IsZero():
+	case w.Until == Healthy && state.Health != nil && state.Health.Status == "unhealthy" && !w.askedToStop():
 		return w.gaveUp("is unhealthy") + w.lastCheck()
 	}
 	return ""
@@ -251,5 +253,5 @@ func (w *waiter) afterGap(ctx context.Context) (string, error) {
 	if err := w.look(ctx); err != nil || w.c.State.Live() && !w.removed {
 		return "", err
 	}
-	return w.ended(ctx, w.c, w.past.exitCode), nil
+	return w.ended(ctx, w.c, w.runs.Last().ExitCode), nil
 }

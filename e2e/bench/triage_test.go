@@ -3,7 +3,9 @@ package bench
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -62,18 +64,53 @@ func TestTriageOfAHost(t *testing.T) {
 	figure[time.Duration]{name: "the same, sampling stats", measured: medians(3, diagnose.run)[0], limit: 3 * time.Second}.report()
 }
 
+// rawReport makes the five requests of a report on a host with one failed container, in the report's order, and drops the answers.
+func rawReport(t *testing.T, endpoint, id string) func() {
+	t.Helper()
+	client := &http.Client{Transport: (&harness.Daemon{Socket: strings.TrimPrefix(endpoint, "unix://")}).Transport()}
+	get := func(path string) {
+		r := newRequest(t, path)
+		r.client = client
+		r.run()
+	}
+	return func() {
+		var group sync.WaitGroup
+		group.Go(func() {
+			now := time.Now()
+			get("/info")
+			get(fmt.Sprintf("/events?since=1&until=%d&filters=%s", now.Unix(), url.QueryEscape(`{"event":["start","kill","stop","oom","die"]}`)))
+		})
+		get("/containers/json?all=1")
+		get("/containers/" + id + "/json")
+		group.Wait()
+		get("/containers/" + id + "/logs?stdout=1&stderr=1&timestamps=1&tail=50000")
+	}
+}
+
+// The hosts are all one engine, whose work for them adds up as that of real hosts would not. The raw requests show how much.
 func TestTriageOfHosts(t *testing.T) {
 	const count, delay = 20, 100 * time.Millisecond
-	harness.Container(t, harness.Spec{Script: failure + "exit 1", Exits: true})
-	u := harness.NewUserOf(t, ownOnly(t, delay))
+	c := harness.Container(t, harness.Spec{Script: failure + "exit 1", Exits: true})
+	first := ownOnly(t, delay)
+	u, raw := harness.NewUserOf(t, first), []func(){rawReport(t, first, c.ID)}
 	for i := range count - 1 {
-		u.Context(fmt.Sprint("host", i), ownOnly(t, delay))
+		endpoint := ownOnly(t, delay)
+		u.Context(fmt.Sprint("host", i), endpoint)
+		raw = append(raw, rawReport(t, endpoint, c.ID))
+	}
+	rawAll := func() {
+		var group sync.WaitGroup
+		for _, report := range raw {
+			group.Go(report)
+		}
+		group.Wait()
 	}
 	wire := serve(u)
 	one, all := newCall(t, wire, "docker_diagnose", harness.Args{}), newCall(t, wire, "docker_diagnose", harness.Args{"host": "*"})
-	times := medians(5, one.run, all.run)
+	times := medians(5, one.run, all.run, raw[0], rawAll)
 	assert.Equal(t, strings.Count(all.text(), "config.yml"), count)
 	figure[time.Duration]{
 		name: "report on 20 hosts", measured: times[1], against: "one of them", baseline: times[0], goal: "1.5x", limit: times[0] * 3 / 2,
 	}.report()
+	row("its requests on the raw API", format(times[3]), format(times[2])+" one of them", "", "")
 }
