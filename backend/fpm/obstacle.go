@@ -1,6 +1,7 @@
 package fpm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/netip"
@@ -90,15 +91,9 @@ func (m master) holds(now survey, listen string) bool {
 
 // listeners returns the addresses that a master listens on, or everyone's if its files cannot be seen.
 func (m master) listeners(now survey) (addresses []string) {
-	own := func(inode string) bool { return m.sockets == "" || strings.Contains(m.sockets, "["+inode+"]") }
-	for _, row := range now.tcp {
-		if f := strings.Fields(row); len(f) >= 10 && f[3] == tcpListening && own(f[9]) {
-			addresses = append(addresses, parseEndpoint(f[1]).String())
-		}
-	}
-	for _, row := range now.unix {
-		if f := strings.Fields(row); len(f) >= 8 && f[3] == unixAccepting && own(f[6]) {
-			addresses = append(addresses, strings.Join(f[7:], " "))
+	for _, row := range now.sockets {
+		if row.listening && (m.sockets == "" || strings.Contains(m.sockets, "["+row.inode+"]")) {
+			addresses = append(addresses, cmp.Or(row.path, row.address.String()))
 		}
 	}
 	return addresses

@@ -9,14 +9,19 @@ import (
 	"strings"
 )
 
-// load is the connections to one listening socket.
+// socket is a row of the kernel's tables. It has an address if it is TCP, and a path if it is a unix socket.
+type socket struct {
+	address     netip.AddrPort
+	path, inode string
+	load
+}
+
+// load is the connections to one listening socket, or a row's share of them.
 type load struct {
 	listening bool
 	// accepted connections each hold a worker; queued ones wait for one.
 	accepted, queued int
 }
-
-const tcpListening, unixAccepting = "0A", "00010000"
 
 // tcpAddress splits a pool's listen address, unless that is a path.
 func tcpAddress(listen string) (host string, port uint16, ok bool) {
@@ -29,35 +34,35 @@ func tcpAddress(listen string) (host string, port uint16, ok bool) {
 }
 
 // load counts the connections to a pool's listen address.
-func (s survey) load(listen string) load {
-	if host, port, ok := tcpAddress(listen); ok {
-		address, _ := netip.ParseAddr(host) // A name or a * stands for any.
-		return tcpLoad(s.tcp, address.Unmap(), port)
+func (s survey) load(listen string) (total load) {
+	host, port, isTCP := tcpAddress(listen)
+	address, _ := netip.ParseAddr(host) // A name or a * stands for any.
+	anywhere := !address.IsValid() || address.IsUnspecified()
+	for _, row := range s.sockets {
+		if isTCP && row.path == "" && row.address.Port() == port && (anywhere || row.address.Addr() == address.Unmap()) || row.path != "" && row.path == listen {
+			total = load{total.listening || row.listening, total.accepted + row.accepted, total.queued + row.queued}
+		}
 	}
-	return unixLoad(s.unix, listen)
+	return total
 }
 
-// tcpLoad reads rows of /proc/net/tcp: slot, local, remote, state, tx:rx, four more, inode.
-func tcpLoad(rows []string, address netip.Addr, port uint16) (l load) {
-	specific := address.IsValid() && !address.IsUnspecified()
-	for _, row := range rows {
-		f := strings.Fields(row)
-		if len(f) < 10 {
-			continue
-		}
-		if local := parseEndpoint(f[1]); local.Port() != port || specific && local.Addr() != address {
-			continue
-		}
-		switch {
-		case f[3] == tcpListening:
-			_, waiting, _ := strings.Cut(f[4], ":")
-			n, _ := strconv.ParseUint(waiting, 16, 31)
-			l.listening, l.queued = true, l.queued+int(n)
-		case f[9] != "0": // A connection has an inode only while a process holds it.
-			l.accepted++
-		}
+// parseTCP reads a row of /proc/net/tcp: slot, local, remote, state, tx:rx, four more, inode.
+func parseTCP(row string) (_ socket, ok bool) {
+	const listening = "0A"
+	f := strings.Fields(row)
+	if len(f) < 10 {
+		return socket{}, false
 	}
-	return l
+	s := socket{address: parseEndpoint(f[1]), inode: f[9]}
+	switch {
+	case f[3] == listening:
+		_, waiting, _ := strings.Cut(f[4], ":")
+		n, _ := strconv.ParseUint(waiting, 16, 31)
+		s.listening, s.queued = true, int(n)
+	case s.inode != "0": // A connection has an inode only while a process holds it.
+		s.accepted = 1
+	}
+	return s, s.address.IsValid()
 }
 
 // parseEndpoint reads an address of little-endian words, and a port, both in hex.
@@ -72,21 +77,21 @@ func parseEndpoint(text string) netip.AddrPort {
 	return netip.AddrPortFrom(address.Unmap(), uint16(n))
 }
 
-// unixLoad reads rows of /proc/net/unix: slot, references, protocol, flags, type, state, inode, path.
-func unixLoad(rows []string, path string) (l load) {
-	const connecting, connected = "02", "03"
-	for _, row := range rows {
-		row, ok := strings.CutSuffix(row, " "+path)
-		f := strings.Fields(row)
-		switch {
-		case !ok || len(f) != 7:
-		case f[3] == unixAccepting:
-			l.listening = true
-		case f[5] == connecting:
-			l.queued++
-		case f[5] == connected:
-			l.accepted++
-		}
+// parseUnix reads a row of /proc/net/unix: slot, references, protocol, flags, type, state, inode, path.
+func parseUnix(row string) (_ socket, ok bool) {
+	const accepting, connecting, connected = "00010000", "02", "03"
+	f := strings.Fields(row)
+	if len(f) < 8 {
+		return socket{}, false
 	}
-	return l
+	s := socket{path: strings.Join(f[7:], " "), inode: f[6]}
+	switch {
+	case f[3] == accepting:
+		s.listening = true
+	case f[5] == connecting:
+		s.queued = 1
+	case f[5] == connected:
+		s.accepted = 1
+	}
+	return s, true
 }

@@ -44,8 +44,8 @@ type master struct {
 }
 
 type survey struct {
-	masters   []master
-	tcp, unix []string
+	masters []master
+	sockets []socket
 }
 
 // site is a container in which our scripts may run.
@@ -98,7 +98,11 @@ func parseSurvey(text string) survey {
 	var all []*process
 	p := &process{}
 	text, unix, _ := strings.Cut(text, "\nUnix:\n")
-	s.unix = strings.Split(unix, "\n")
+	for line := range strings.Lines(unix) {
+		if row, ok := parseUnix(line); ok {
+			s.sockets = append(s.sockets, row)
+		}
+	}
 	for line := range strings.SplitSeq(text, "\n") {
 		key, rest, _ := strings.Cut(line, ":")
 		first, after, _ := strings.Cut(strings.ReplaceAll(strings.TrimSpace(rest), "\t", " "), " ")
@@ -120,7 +124,9 @@ func parseSurvey(text string) survey {
 		case "socket":
 			p.sockets += first
 		default:
-			s.tcp = append(s.tcp, line)
+			if row, ok := parseTCP(line); ok {
+				s.sockets = append(s.sockets, row)
+			}
 		}
 	}
 	s.masters = families(slices.DeleteFunc(all, func(p *process) bool { return p.gid == "" }))

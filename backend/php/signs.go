@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/distribution/reference"
+
 	"mcpops/backend/compose"
 	"mcpops/backend/engine"
 )
@@ -139,11 +141,14 @@ func isOther(name string) bool {
 
 // splitImage returns an image's repository as Docker prints it, and its tag.
 func splitImage(image string) (repository, tag string) {
-	repository, _, _ = strings.Cut(image, "@")
-	if i := strings.LastIndexByte(repository, ':'); i > strings.LastIndexByte(repository, '/') {
-		repository, tag = repository[:i], repository[i+1:]
+	named, err := reference.ParseNormalizedNamed(image)
+	if err != nil {
+		return "", "" // An id has neither.
 	}
-	return strings.TrimPrefix(strings.TrimPrefix(repository, "docker.io/"), "library/"), tag
+	if tagged, ok := named.(reference.Tagged); ok {
+		tag = tagged.Tag()
+	}
+	return reference.FamiliarName(named), tag
 }
 
 func variable(c *engine.Container, name string) string {
