@@ -34,6 +34,28 @@ func TestExecIsStoppedAtItsTimeout(t *testing.T) {
 	waitUntilAlone(t, c)
 }
 
+func TestExecThatTimesOutBeforeItHasStartedNeverRuns(t *testing.T) {
+	t.Parallel()
+	c, assistant := idleBox(t, harness.Busybox), shellUser(t).Serve()
+	for range 3 {
+		harness.Has(t, runProgram(t, assistant, c, harness.Args{"timeoutMs": 0}, "sleep", "300").Note, "was stopped")
+	}
+	runProgram(t, assistant, c, harness.Args{}, "true")
+	waitUntilAlone(t, c)
+}
+
+func TestExecSaysThatItsConnectionWasCut(t *testing.T) {
+	t.Parallel()
+	c, link := harness.Container(t, harness.Spec{}), harness.Socket(t)
+	assistant, results := fullUserOf(t, link.URL).Serve(), make(chan harness.Result, 1)
+	go func() {
+		results <- assistant.Call("docker_exec", harness.Args{"container": c.Name, "command": []string{"sh", "-c", "echo started >/proc/1/fd/1; sleep 300"}})
+	}()
+	c.WaitLog("started")
+	link.Cut()
+	harness.Has(t, (<-results).Text, "connection", "was cut")
+}
+
 func TestExecWithNoShell(t *testing.T) {
 	t.Parallel()
 	c := harness.Container(t, harness.Spec{Env: []string{"A=DB_PASSWORD"}, Script: `mkdir /app; echo $A=plum-tractor-violet >/.env; rm /bin/sh; echo ready`})

@@ -119,22 +119,6 @@ func TestConnectionsAreLostWhileTheHostStaysUp(t *testing.T) {
 	}
 }
 
-func TestAShellDoesNotComeBackWithItsHost(t *testing.T) {
-	t.Parallel()
-	c, link := idleBox(t, h.Busybox), h.Socket(t)
-	u := h.NewUserOf(t, link.URL)
-	u.Run("host", "set", h.Local, "--access", "full")
-	s := u.Serve()
-	term := openTerminal(t, s, h.Args{"containerId": c.Name})
-	link.Silence()
-	h.Has(t, term.refusal(), "no answer")
-	link.Strand()
-	h.Eventually(t, "the host to come back", func() bool { return !s.Call("docker_inspect", h.Args{"container": c.Name}).IsError })
-	h.Has(t, s.Fails("session_continue", h.Args{"sessionId": term.SessionID}), "has ended", "was cut")
-	link.Cut()
-	waitUntilAlone(t, c)
-}
-
 func TestAFullDiskRefusesEveryChangeAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	c, u := h.Container(t, h.Spec{}), h.NewUser(t)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -16,6 +17,7 @@ const filesScript = `
 mkdir -p /app/sub/deep /run/secrets /var /scratch; cd /app
 ln -s ../run /var/run; ln -s /var/run/secrets vault; ln -s sub/note.txt link; ln -s nowhere dangling
 echo plain-words-here >/run/secrets/db; echo other-plain-words >/etc/dbpw
+echo more-plain-words | tee /run/mailpw >sub/apipw
 printf 'one\r\ntwo\rthree' >sub/note.txt; : >empty; head -c 3000 /bin/busybox >binary; mkfifo pipe
 echo 'MAIL_PASSWORD="Otter river 88"' >.env; echo "login with Otter river 88 and $DB_PASSWORD failed" >app.log
 printf -- '-----BEGIN OPENSSH %s KEY-----\nc2hvcnQ=\n' PRIVATE >id; seq 30000 >numbers; yes 世界 | head -n 20000 | tr -d '\n' >oneline
@@ -24,7 +26,9 @@ printf -- '-----BEGIN OPENSSH %s KEY-----\nc2hvcnQ=\n' PRIVATE >id; seq 30000 >n
 func TestReadFile(t *testing.T) {
 	t.Parallel()
 	c := h.Container(t, h.Spec{
-		Name: "php-fpm", Script: filesScript, Exits: true, Env: []string{"DB_PASSWORD=Heron-lake-42", "ROOT_PASSWORD_FILE=/etc/dbpw"},
+		Name: "php-fpm", Script: filesScript, Exits: true, Env: []string{
+			"DB_PASSWORD=Heron-lake-42", "ROOT_PASSWORD_FILE=/etc/dbpw", "MAIL_PASSWORD_FILE=/var/run/mailpw", "API_TOKEN_FILE=sub/apipw",
+		},
 		Edit: func(c *container.Config, host *container.HostConfig) {
 			c.WorkingDir, host.Tmpfs = "/app", map[string]string{"/scratch": ""}
 		},
@@ -38,7 +42,7 @@ func TestReadFile(t *testing.T) {
 	} {
 		assert.Equal(t, s.OK("docker_read_file", at(path)), want)
 	}
-	for _, path := range []string{"/run/secrets/db", "/var/run/secrets/db", "vault/db", "/app/../run//secrets/./db", "/etc/dbpw", "id"} {
+	for _, path := range []string{"/run/secrets/db", "/var/run/secrets/db", "vault/db", "/app/../run//secrets/./db", "/etc/dbpw", "/run/mailpw", "sub/apipw", "id"} {
 		text := s.OK("docker_read_file", at(path))
 		h.Has(t, text, "***REDACTED***")
 		h.Lacks(t, text, "plain-words", "c2hvcnQ")
@@ -87,4 +91,16 @@ func TestAFolderTooLargeToArchiveIsStillListed(t *testing.T) {
 	listing := h.NewUser(t).Serve("--hosts", h.Local).OK("docker_read_file", h.Args{"container": c.Name, "path": "/app"})
 	h.InOrder(t, listing, "\na/", "\nm", "\nz/")
 	h.Lacks(t, listing, "truncated")
+}
+
+func TestAFileIsNotShownWhenItsAppsSecretsCannotBeRead(t *testing.T) {
+	t.Parallel()
+	c := h.Container(t, h.Spec{Script: filesScript, Exits: true, Edit: func(c *container.Config, _ *container.HostConfig) { c.WorkingDir = "/app" }})
+	s := fullUserOf(t, h.Intercept(t, func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		if r.URL.Query().Get("path") == "/app/.env" {
+			panic(http.ErrAbortHandler)
+		}
+		engine.ServeHTTP(w, r)
+	})).Serve()
+	h.Has(t, s.Fails("docker_read_file", h.Args{"container": c.Name, "path": "app.log"}), "/app/.env")
 }

@@ -72,6 +72,14 @@ func shellUser(t *testing.T) *harness.User {
 	return u
 }
 
+// fullUserOf returns a user who allows everything on an endpoint.
+func fullUserOf(t *testing.T, endpoint string) *harness.User {
+	t.Helper()
+	u := harness.NewUserOf(t, endpoint)
+	u.Run("host", "set", harness.Local, "--access", "full")
+	return u
+}
+
 // idleBox is a container with a read-only root and one process.
 func idleBox(t *testing.T, image *harness.Image) *harness.Instance {
 	t.Helper()

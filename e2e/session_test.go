@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
+	"io"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -112,16 +115,87 @@ func TestSessionSaysWhyItEnded(t *testing.T) {
 	harness.Has(t, assistant.Fails("create_terminal_session", harness.Args{"containerId": c.Name}), "exited")
 }
 
-func TestSessionOutlastsASilence(t *testing.T) {
+func TestSessionOutlastsASilenceButNotItsConnection(t *testing.T) {
 	t.Parallel()
 	c, link := idleBox(t, harness.Busybox), harness.Socket(t)
-	u := harness.NewUserOf(t, link.URL)
-	u.Run("host", "set", harness.Local, "--access", "full")
-	assistant := u.Serve()
+	assistant := fullUserOf(t, link.URL).Serve()
 	term := openTerminal(t, assistant, harness.Args{"containerId": c.Name})
 	link.Silence()
-	harness.Has(t, term.refusal(), "may still be running")
+	harness.Has(t, term.refusal(), "no answer", "may still be running")
 	harness.Has(t, assistant.OK("list_sessions", nil), term.SessionID)
+
+	link.Strand()
+	harness.Eventually(t, "the host to come back", func() bool { return !assistant.Call("docker_inspect", harness.Args{"container": c.Name}).IsError })
+	harness.Has(t, assistant.Fails("session_continue", harness.Args{"sessionId": term.SessionID}), "has ended", "was cut")
+	link.Cut()
+	waitUntilAlone(t, c)
+}
+
+func TestATerminalThatStartsAfterItsSessionEndedRunsNothing(t *testing.T) {
+	t.Parallel()
+	c := idleBox(t, harness.Busybox)
+	asked, closed := make(chan struct{}), make(chan struct{})
+	assistant := fullUserOf(t, harness.Intercept(t, func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/exec") {
+			body, _ := io.ReadAll(r.Body)
+			if r.Body = io.NopCloser(bytes.NewReader(body)); bytes.Contains(body, []byte(`"Tty":true`)) {
+				close(asked)
+				<-closed
+			}
+		}
+		engine.ServeHTTP(w, r)
+	})).Serve()
+	term := openTerminal(t, assistant, harness.Args{"containerId": c.Name})
+	go func() {
+		defer close(closed)
+		<-asked
+		assistant.Call("close_session", harness.Args{"sessionId": term.SessionID})
+	}()
+	harness.Has(t, assistant.Fails("session_exec", harness.Args{"sessionId": term.SessionID, "command": "sleep 300", "tty": true}), "has ended")
+	waitUntilAlone(t, c)
+}
+
+func TestATerminalThatDoesNotOpenLosesNothing(t *testing.T) {
+	t.Parallel()
+	c, u := idleBox(t, harness.Busybox), shellUser(t)
+	assistant := u.Serve()
+	term := openTerminal(t, assistant, harness.Args{"containerId": c.Name})
+	onTerminal := harness.Args{"sessionId": term.SessionID, "command": "true", "tty": true}
+	running := func() bool { return strings.Contains(assistant.OK("list_sessions", nil), `"running"`) }
+
+	term.start(`echo go; until [ -e /dev/shm/more ]; do sleep 0.05; done; export BIG=$(seq 30000); echo migrated; exit 7`)
+	u.Docker("exec", c.Name, "touch", "/dev/shm/more")
+	harness.Eventually(t, "the command ends", func() bool { return !running() })
+	harness.Has(t, assistant.Fails("session_exec", onTerminal), "at most 120 KB of exported variables")
+	previous := term.call("session_exec", harness.Args{"command": "unset BIG"}).Previous
+	assert.Assert(t, previous != nil && *previous.ExitCode == 7 && previous.Output == "migrated\n", "%+v", previous)
+
+	// The shell owes an answer to the cancelled call, which must not turn up in another's output.
+	u.Docker("pause", c.Name)
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		_, _ = assistant.CallTool(ctx, &mcp.CallToolParams{Name: "session_exec", Arguments: onTerminal})
+	}()
+	harness.Eventually(t, "the command is taken", running)
+	cancel()
+	harness.Eventually(t, "the command is given up", func() bool { return !running() })
+	echo := harness.Args{"sessionId": term.SessionID, "command": "echo exact"}
+	harness.Has(t, assistant.Fails("session_exec", harness.Args{"sessionId": term.SessionID, "command": "true", "timeoutMs": 0}), "paused")
+	u.Docker("unpause", c.Name)
+	var result harness.Result
+	harness.Eventually(t, "the shell is back", func() bool {
+		result = assistant.Call("session_exec", echo)
+		return !result.IsError
+	})
+	assert.Equal(t, harness.JSON[commandResult](t, result.Text).Output, "exact\n")
+}
+
+func TestSecretsLateInALongEnvFileAreMasked(t *testing.T) {
+	t.Parallel()
+	c := harness.Container(t, harness.Spec{Env: []string{"A=DB_PASSWORD"}, Script: `{ seq 3000; echo $A=plum-tractor-violet; } >/.env; echo ready`})
+	c.WaitLog("ready")
+	term := openTerminal(t, shellUser(t).Serve(), harness.Args{"containerId": c.Name})
+	assert.Equal(t, term.run("tail -n 1 .env | cut -d= -f2", 0), "***REDACTED***\n")
 }
 
 func TestSessionLeavesNothing(t *testing.T) {

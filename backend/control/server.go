@@ -57,7 +57,10 @@ func Listen(dir state.Dir, configFile string, shells *shell.Manager) (*Server, e
 	routes.HandleFunc("GET /status", s.status)
 	routes.HandleFunc("GET /sessions/{id}", s.transcript)
 	routes.HandleFunc("POST /sessions/{id}/interrupt", found(shells.Interrupt))
-	routes.HandleFunc("DELETE /sessions/{id}", found(func(id string) bool { return shells.Close(id, "the user closed it") }))
+	routes.HandleFunc("DELETE /sessions/{id}", found(func(id string) bool {
+		_, open := shells.Close(id, "the user closed it")
+		return open
+	}))
 	s.http = http.Server{Handler: routes, ReadHeaderTimeout: patience}
 	go func() { _ = s.http.Serve(listener) }() // It ends with Close.
 	go Servers(dir)                            // For its clearing of stale sockets.

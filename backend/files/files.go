@@ -4,7 +4,6 @@ package files
 
 import (
 	"archive/tar"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -41,10 +40,7 @@ func Read(ctx context.Context, t *gate.Target, ref, name string, offset int) (ou
 		return output.Result{}, err
 	}
 	r := reader{t, e, c}
-	if !path.IsAbs(name) {
-		name = path.Join(cmp.Or(c.WorkingDir, "/"), name)
-	}
-	name = path.Clean(name)
+	name = r.absolute(name)
 	resolved, info, err := r.resolve(ctx, name)
 	switch {
 	case err != nil:
@@ -53,10 +49,23 @@ func Read(ctx context.Context, t *gate.Target, ref, name string, offset int) (ou
 		return r.list(ctx, resolved, offset)
 	case !info.Mode.IsRegular():
 		return output.Textf("[%s is a socket, pipe or device (%s), not a file]", name, info.Mode), nil
-	case t.Masker() != nil && (r.isSecret(name) || r.isSecret(resolved)):
-		return output.Textf("%s\n[%s is a secret file of %d bytes]", redact.Mask, name, info.Size), nil
+	}
+	if t.Masker() != nil {
+		if secret, err := r.isSecret(ctx, name, resolved); err != nil {
+			return output.Result{}, err
+		} else if secret {
+			return output.Textf("%s\n[%s is a secret file of %d bytes]", redact.Mask, name, info.Size), nil
+		}
 	}
 	return r.page(ctx, resolved, info, offset)
+}
+
+// absolute starts a relative path at the container's working folder.
+func (r reader) absolute(name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join("/", r.container.WorkingDir, name)
 }
 
 // resolve follows every link in a path, since what is a secret, or out of sight, depends on where it leads.
@@ -75,6 +84,9 @@ func (r reader) resolve(ctx context.Context, name string) (string, engine.FileIn
 		})
 	}
 	_ = group.Wait()
+	if i := slices.IndexFunc(failures, unanswered); i >= 0 {
+		return "", engine.FileInfo{}, failures[i] // That part could be a link to a secret.
+	}
 	resolved := name
 	for i, info := range infos {
 		if info.Mode&fs.ModeSymlink != 0 {
@@ -117,18 +129,6 @@ func (r reader) unseen(name string) string {
 
 func within(name, folder string) bool {
 	return strings.HasPrefix(name+"/", strings.TrimSuffix(folder, "/")+"/")
-}
-
-// isSecret reports whether a file is nothing but a secret, which no name or shape inside it would give away.
-func (r reader) isSecret(name string) bool {
-	if within(name, "/run/secrets") || within(name, "/var/run/secrets") {
-		return true
-	}
-	return slices.ContainsFunc(r.container.Env, func(variable string) bool {
-		key, value, _ := strings.Cut(variable, "=")
-		key, names := strings.CutSuffix(key, "_FILE")
-		return names && path.Clean(value) == name && redact.SecretName(key)
-	})
 }
 
 // open returns the content of a regular file.

@@ -2,6 +2,7 @@ package files
 
 import (
 	"archive/tar"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func (r reader) list(ctx context.Context, folder string, offset int) (output.Res
 		}
 	}
 	if len(rows) == 0 {
-		return output.Text("[the folder is empty]"), nil
+		return output.Text(cmp.Or(strings.Join(notes, ""), "[the folder is empty]")), nil
 	}
 	if offset >= len(rows) {
 		return output.Result{}, fmt.Errorf("offset %d is past the end of %s, which has %d entries", offset, folder, len(rows))
@@ -95,8 +96,8 @@ func (r reader) addNames(ctx context.Context, folder string, rows [][]string) ([
 		name, _, _ := strings.Cut(row[0], " -> ")
 		listed[name] = true
 	}
-	for name := range strings.SplitSeq(strings.TrimSuffix(out.Stdout, "\n"), "\n") {
-		if !listed[name] {
+	for line := range strings.Lines(out.Stdout) {
+		if name := strings.TrimSuffix(line, "\n"); !listed[name] {
 			rows = append(rows, []string{name, "", "", "", ""})
 		}
 	}

@@ -33,7 +33,11 @@ func (r reader) page(ctx context.Context, name string, info engine.FileInfo, off
 		return output.Text("[the file is empty]"), nil
 	}
 	app := php.Detect(ctx, r.target.Reader, r.container)
-	r.target.Conceal(EnvSecrets(ctx, r.engine, r.container.ID, app.Dir, r.container.WorkingDir)...)
+	secrets, err := EnvSecrets(ctx, r.engine, r.container.ID, app.Dir, r.container.WorkingDir)
+	if err != nil {
+		return output.Result{}, err
+	}
+	r.target.Conceal(secrets...)
 	file, body, err := open(ctx, r.engine, r.container.ID, name)
 	if err != nil {
 		return output.Result{}, err

@@ -78,7 +78,7 @@ func (m *Manager) resume(ctx context.Context, call *gate.Call, id string) (*sess
 	}
 	t, err := call.Resume(ctx, s.place.pass)
 	if err == nil {
-		err = s.outlived(ctx)
+		err = s.checkAfterSilence(ctx)
 	}
 	return s, t, err
 }
@@ -97,7 +97,7 @@ func (m *Manager) Exec(ctx context.Context, call *gate.Call, id, text string, tt
 	if err != nil {
 		return nil, err
 	}
-	if err := s.settle(ctx); err != nil {
+	if err := s.awaitInterrupt(ctx); err != nil {
 		return nil, err
 	}
 	e, err := t.PermitWith("run a command in", text, s.place.pass.Container)
@@ -113,7 +113,7 @@ func (m *Manager) Exec(ctx context.Context, call *gate.Call, id, text string, tt
 	if err != nil {
 		return nil, err
 	}
-	if err := s.launch(ctx, e, c); err != nil {
+	if err := s.launch(ctx, e, c, previous); err != nil {
 		return nil, err
 	}
 	if err := s.wait(ctx, c, timeout); err != nil {
@@ -152,7 +152,9 @@ func (m *Manager) Continue(ctx context.Context, call *gate.Call, id, input strin
 		if _, err := t.PermitWith("type into a command in", input, s.place.pass.Container); err != nil {
 			return nil, err
 		}
-		s.press(c, input, secrets)
+		if err := s.press(c, input, secrets); err != nil {
+			return nil, err
+		}
 	case interrupt:
 		s.interrupt(c, "")
 	}
@@ -162,7 +164,7 @@ func (m *Manager) Continue(ctx context.Context, call *gate.Call, id, input strin
 		return nil, err
 	}
 	if interrupt && !c.running() {
-		_ = s.settle(ctx) // The shell can be back before the last of the command's processes has gone.
+		_ = s.awaitInterrupt(ctx) // The shell can be back before the last of the command's processes has gone.
 	}
 	return s.result(call, c, nil)
 }

@@ -4,19 +4,14 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"mcpops/backend/engine"
 	"mcpops/backend/plain"
 )
 
-const (
-	// maxDepth bounds the waiting shells, of which each exit and each interrupt leaves one.
-	maxDepth = 100
-	// An interrupted command has this long to end by itself, and as long again once it is killed.
-	grace = 2 * time.Second
-)
+// maxDepth bounds the waiting shells, of which each exit and each interrupt leaves one.
+const maxDepth = 100
 
 // command is one command of a session. The session's lock guards it.
 type command struct {
@@ -44,7 +39,8 @@ type command struct {
 	terminal *engine.Process
 	// screen is the end of what the terminal has shown since the last input, which may be a prompt.
 	screen []byte
-	typing sync.Mutex
+	// keys is input on its way to the terminal.
+	keys chan string
 }
 
 func (c *command) running() bool { return c != nil && !isClosed(c.done) }
@@ -67,23 +63,10 @@ func (s *session) vacant() error {
 		return fmt.Errorf("session %s has been running %q for %s; session_continue waits for it or interrupts it",
 			s.id, brief(c.text, s.masker), time.Since(c.started).Round(time.Second))
 	}
-	return nil
-}
-
-// settle waits out an interrupt that is under way, as after a cancelled call.
-func (s *session) settle(ctx context.Context) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.command != nil && s.command.interrupted != nil {
-		interrupted := s.command.interrupted
-		s.mu.Unlock()
-		select {
-		case <-interrupted:
-		case <-ctx.Done():
-		}
-		s.mu.Lock()
+	if s.worker != nil && s.worker.busy {
+		return fmt.Errorf("the shell of session %s does not answer; its container may be paused. Try again, or close_session", s.id)
 	}
-	return s.vacant()
+	return nil
 }
 
 // begin makes a command the session's own, and returns the one before it.
@@ -111,8 +94,8 @@ func (s *session) begin(text string, tty bool, secrets []string, budget int) (c,
 	return c, previous, nil
 }
 
-// launch starts a command, in a new shell if the last was lost.
-func (s *session) launch(ctx context.Context, e *engine.Engine, c *command) (err error) {
+// launch starts a command, in a new shell if the last was lost. If it cannot, the previous command is the latest again.
+func (s *session) launch(ctx context.Context, e *engine.Engine, c, previous *command) (err error) {
 	defer close(c.sent)
 	s.mu.Lock()
 	w, dir := s.worker, s.info.WorkingDir
@@ -128,33 +111,17 @@ func (s *session) launch(ctx context.Context, e *engine.Engine, c *command) (err
 	if err == nil && c.tty {
 		err = s.openTerminal(ctx, e, w, c)
 	} else if err == nil {
-		w.send(c, c.text, reread)
+		s.send(w, c, c.text, reread)
 	}
 	if err != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.finish(c, nil)
-		c.told, s.lossUntold = true, c.note == lossNote
+		if s.command == c {
+			s.command, s.unread, s.lossUntold = previous, c.output.take(), c.note == lossNote
+		}
 	}
 	return err
-}
-
-func (s *session) replaceWorker(ctx context.Context, e *engine.Engine, dir string) (*worker, error) {
-	if _, err := s.dog.order("sweep"); err != nil {
-		return nil, err
-	}
-	w, err := s.startWorker(ctx, e, dir)
-	if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.endedError(); err != nil {
-		w.process.Close()
-		return nil, err
-	}
-	s.worker = w
-	return w, nil
 }
 
 // finish records the end of a command. The caller holds the lock.
@@ -168,64 +135,6 @@ func (s *session) finish(c *command, exitCode *int) {
 		s.transcript.line(fmt.Sprintf("[exit %d]", *exitCode))
 	}
 	close(c.done)
-}
-
-// interrupt starts to stop a command, unless that has ended. The note is for its result.
-func (s *session) interrupt(c *command, note string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if c.running() && c.interrupted == nil && s.reason == "" {
-		c.interrupted, c.note = make(chan struct{}), strings.TrimSpace(c.note+" "+note)
-		go s.stop(c)
-	}
-}
-
-// stop asks a command's processes to end, then kills them, and at last gives up the shell.
-func (s *session) stop(c *command) {
-	defer close(c.interrupted)
-	<-c.sent
-	began, kills := time.Now(), 0
-	for kills < 3 || time.Since(began) < 2*grace {
-		signal, shell := "TERM", 0
-		if time.Since(began) > grace {
-			signal, kills = "KILL", kills+1
-		}
-		s.mu.Lock()
-		running := c.running()
-		if running && !c.tty && s.worker != nil {
-			shell = s.worker.pid
-		}
-		s.mu.Unlock()
-		left, err := s.dog.order(signal, c.tag, shell)
-		if err != nil {
-			// The order may yet arrive, and must not meet another command.
-			s.end("it did not answer an interrupt")
-			return
-		}
-		if !running && left == 0 {
-			return
-		}
-		done := c.done
-		if !running {
-			done = nil
-		}
-		select {
-		case <-done:
-		case <-time.After(200 * time.Millisecond):
-		}
-	}
-	s.mu.Lock()
-	stuck := c.running()
-	if stuck {
-		s.loseWorker(c)
-	}
-	s.mu.Unlock()
-	if stuck {
-		_, _ = s.dog.order("sweep") // It is tried again before the next command.
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.finish(c, new(137))
-	}
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }

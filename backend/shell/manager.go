@@ -154,12 +154,6 @@ func (m *Manager) Interrupt(id string) bool {
 	return true
 }
 
-// Close ends a session, and reports whether it was open. The assistant is told the reason at its next use.
-func (m *Manager) Close(id, reason string) bool {
-	_, open := m.End(id, reason)
-	return open
-}
-
 // Ending is what became of a session that was closed.
 type Ending struct {
 	Host string
@@ -167,8 +161,8 @@ type Ending struct {
 	Clean bool
 }
 
-// End is [Manager.Close] that also says how it went.
-func (m *Manager) End(id, reason string) (_ Ending, open bool) {
+// Close ends a session, if it is open. The assistant is told the reason at its next use.
+func (m *Manager) Close(id, reason string) (_ Ending, open bool) {
 	s := m.find(id)
 	if s == nil || !s.end(reason) {
 		return Ending{}, false

@@ -34,8 +34,8 @@ type place struct {
 
 func (o Options) check() error {
 	for _, pair := range o.Env {
-		if name, _, ok := strings.Cut(pair, "="); !ok || name == "" || strings.ContainsRune(pair, 0) {
-			return errors.New("each item of env must be KEY=VALUE, with no NUL")
+		if name, _, ok := strings.Cut(pair, "="); !ok || name == "" || strings.ContainsRune(pair, 0) || len(pair) > maxVariable {
+			return fmt.Errorf("each item of env must be KEY=VALUE, of at most %d KB and with no NUL", maxVariable>>10)
 		}
 	}
 	if strings.ContainsAny(o.Shell+o.WorkingDir+o.User, "\x00\n") {
@@ -44,7 +44,7 @@ func (o Options) check() error {
 	return nil
 }
 
-// locate settles the options, and teaches the call the app's secrets. It changes nothing in the container.
+// locate completes the options, and teaches the call the app's secrets. It changes nothing in the container.
 func locate(ctx context.Context, t *gate.Target, o Options) (*place, error) {
 	if err := o.check(); err != nil {
 		return nil, err
@@ -77,13 +77,9 @@ func locate(ctx context.Context, t *gate.Target, o Options) (*place, error) {
 	}
 	switch said := found.Stdout + found.Stderr; {
 	case found.ExitCode == 0:
-		err = p.settle(o, found.Stdout)
+		err = p.withShell(o, found.Stdout)
 	case isMissingProgram(said):
-		p.user, p.appDir = o.User, cmp.Or(c.WorkingDir, "/")
-		if p.dir = o.WorkingDir; !path.IsAbs(p.dir) {
-			p.dir = path.Join(p.appDir, p.dir)
-		}
-		p.secrets = append(p.secrets, files.EnvSecrets(ctx, e, c.ID, p.appDir, p.dir)...)
+		err = p.withoutShell(ctx, e, o)
 	default:
 		err = fmt.Errorf("cannot run anything in %s: %s", c.Name, startFailure(said))
 	}
@@ -91,8 +87,8 @@ func locate(ctx context.Context, t *gate.Target, o Options) (*place, error) {
 	return p, err
 }
 
-// settle takes in the probe's answer. What was asked for by name never falls back on something else.
-func (p *place) settle(o Options, answer string) error {
+// withShell takes in the probe's answer. What was asked for by name never falls back on something else.
+func (p *place) withShell(o Options, answer string) error {
 	name := p.pass.Container.Name
 	lines := strings.SplitN(answer, "\n", 5)
 	switch {
@@ -108,6 +104,18 @@ func (p *place) settle(o Options, answer string) error {
 	p.shell, p.user, p.appDir, p.dir = lines[0], lines[1], lines[2], path.Clean(lines[3])
 	p.secrets = append(p.secrets, php.EnvFileSecrets([]byte(lines[4]))...)
 	return nil
+}
+
+// withoutShell fills in the defaults where no probe can run, and so nothing can be checked.
+func (p *place) withoutShell(ctx context.Context, e *engine.Engine, o Options) error {
+	c := p.pass.Container
+	p.user, p.appDir = o.User, cmp.Or(c.WorkingDir, "/")
+	if p.dir = o.WorkingDir; !path.IsAbs(p.dir) {
+		p.dir = path.Join(p.appDir, p.dir)
+	}
+	secrets, err := files.EnvSecrets(ctx, e, c.ID, p.appDir, p.dir)
+	p.secrets = append(p.secrets, secrets...)
+	return err
 }
 
 func (p *place) spec() engine.ExecSpec {

@@ -94,7 +94,7 @@ func (prog Program) start(ctx context.Context, e *engine.Engine, p *place) (proc
 		if dog, err = startWatchdog(ctx, e, p, tag); err != nil {
 			return nil, nil, err
 		}
-		spec = scripted(spec, p.shell, wrapperName, programScript, append([]string{tag, home}, prog.Argv...)...)
+		spec = scripted(spec, p.shell, wrapperName, programScript, append([]string{tag, strconv.Itoa(dog.pid), home}, prog.Argv...)...)
 	}
 	if process, err = e.Exec(ctx, p.pass.Container.ID, spec); err != nil && dog != nil {
 		go dog.finish()
@@ -105,9 +105,10 @@ func (prog Program) start(ctx context.Context, e *engine.Engine, p *place) (proc
 // follow passes on the output until the program ends or has had its time, and puts which it was in r.
 func (prog Program) follow(ctx context.Context, process *engine.Process, dog *watchdog, out *filter, r *Result) error {
 	copied := make(chan struct{})
+	var copyErr error
 	go func() {
 		defer close(copied)
-		_ = process.Copy(out, out) // A cut shows in the exit code.
+		copyErr = process.Copy(out, out)
 		out.close()
 	}()
 	defer func() {
@@ -126,8 +127,10 @@ func (prog Program) follow(ctx context.Context, process *engine.Process, dog *wa
 	case <-copied:
 		var code int
 		if code, err = process.ExitCode(ctx); err == nil {
-			if r.ExitCode = &code; dog != nil {
-				dog.leave()
+			r.ExitCode = &code
+			// A cut can look like the end of the output, but it also ends the watchdog, which stops the program.
+			if dog != nil && !dog.leave() || copyErr != nil {
+				r.Note = "The connection was cut, or the container's processes were killed: the program may not have finished, and output may be missing."
 			}
 			return nil
 		}
@@ -138,7 +141,7 @@ func (prog Program) follow(ctx context.Context, process *engine.Process, dog *wa
 	const unstoppable = "it may still be running, as nothing can stop it in a container with no shell but docker_restart"
 	switch {
 	case err != nil && dog == nil:
-		return errors.New(err.Error() + "; " + unstoppable)
+		return fmt.Errorf("%w; %s", err, unstoppable)
 	case err != nil:
 		// Its input ends with the connection, which is all the order that it needs.
 		dog.process.Close()

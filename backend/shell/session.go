@@ -2,8 +2,6 @@ package shell
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -11,7 +9,6 @@ import (
 	"time"
 
 	"mcpops/backend/engine"
-	"mcpops/backend/php"
 	"mcpops/backend/redact"
 )
 
@@ -76,7 +73,7 @@ func (s *session) start(ctx context.Context) error {
 	go func() {
 		select {
 		case <-s.dog.gone:
-			s.end(s.diagnose())
+			s.end(s.whyGone())
 		case <-s.ended:
 		}
 	}()
@@ -112,164 +109,6 @@ func (s *session) write(text []byte) {
 	defer s.mu.Unlock()
 	s.lastOutput = time.Now()
 	_, _ = s.filter.Write(text)
-}
-
-func (s *session) reported(w *worker, r report) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	w.pid, w.depth = r.pid, r.depth
-	if r.dir != "" {
-		s.info.WorkingDir = r.dir
-	}
-	if r.envFiles != "" {
-		s.learn(php.EnvFileSecrets([]byte(r.envFiles)))
-	}
-	switch c := s.command; {
-	case c == nil || c.tag != r.tag || w != s.worker:
-	case c.exports != nil:
-		c.exported <- c.exports.String()
-		c.exports = nil
-	case !c.tty:
-		if r.depth >= maxDepth {
-			s.loseWorker(c)
-		}
-		s.finish(c, &r.status)
-	}
-}
-
-// workerEnded tells a shell that died, which can be replaced, from the end of the session.
-func (s *session) workerEnded(w *worker) {
-	s.mu.Lock()
-	expected := s.worker != w || s.reason != ""
-	s.mu.Unlock()
-	if expected {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), orderPatience)
-	defer cancel()
-	code, err := w.process.ExitCode(ctx)
-	if _, dogErr := s.dog.order("ping"); err != nil || dogErr != nil {
-		s.end(s.diagnose())
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.worker != w {
-		return
-	}
-	if c := s.command; c.running() && (!c.tty || c.exports != nil) {
-		s.loseWorker(c)
-		s.finish(c, &code)
-	} else {
-		s.loseWorker(nil)
-	}
-}
-
-const lossNote = "The shell had to be replaced: variables, functions and background jobs are lost. The folder is kept."
-
-// loseWorker gives up the shell, and says so in the result of c, or else of the next command. The caller holds the lock.
-func (s *session) loseWorker(c *command) {
-	if s.worker != nil {
-		go s.worker.process.Close()
-	}
-	s.worker, s.lossUntold = nil, c == nil
-	if c != nil {
-		c.note = lossNote
-	}
-}
-
-const wasCut = "the connection to the host was cut"
-
-// outlived ends a session whose streams did not come back with its host, or a command would seem to run for ever.
-func (s *session) outlived(ctx context.Context) error {
-	silences := s.engine.Silences()
-	if s.silences.Load() == silences {
-		return nil
-	}
-	now, err := s.engine.Inspect(ctx, s.place.pass.Container.ID)
-	if err != nil || now.State.Status == "paused" {
-		return err
-	}
-	if _, err := s.dog.order("ping"); errors.Is(err, errNoAnswer) {
-		s.end(wasCut)
-	}
-	s.silences.Store(silences)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.endedError()
-}
-
-// diagnose says why the session's processes have gone.
-func (s *session) diagnose() string {
-	ctx, cancel := context.WithTimeout(context.Background(), orderPatience)
-	defer cancel()
-	was := s.place.pass.Container
-	// The engine records that a container has stopped a moment after its processes die.
-	for range 5 {
-		now, err := s.engine.Inspect(ctx, was.ID)
-		switch {
-		case engine.IsNotFound(err):
-			return "the container " + was.Name + " was removed"
-		case err != nil:
-			return wasCut
-		case !now.State.StartedAt.Equal(was.State.StartedAt):
-			return "the container " + was.Name + " was restarted"
-		case now.State.Status != "running" && now.State.Status != "paused":
-			return "the container " + was.Name + " stopped"
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
-	if code, err := s.dog.process.ExitCode(ctx); err == nil && code != 0 {
-		return "its processes in " + was.Name + " were killed"
-	}
-	return wasCut
-}
-
-// end ends the session, and reports whether it was open. Its processes are gone when swept is closed.
-func (s *session) end(reason string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.reason != "" {
-		return false
-	}
-	s.reason = reason
-	s.refilter()
-	s.transcript.line("[ended: " + reason + "]")
-	close(s.ended)
-	var streams []*engine.Process
-	if s.worker != nil {
-		streams = append(streams, s.worker.process)
-	}
-	if s.command != nil && s.command.terminal != nil {
-		streams = append(streams, s.command.terminal)
-	}
-	go s.sweep(streams)
-	return true
-}
-
-func (s *session) sweep(streams []*engine.Process) {
-	defer close(s.swept)
-	for _, stream := range streams {
-		defer stream.Close()
-		go stream.CloseWrite() //nolint:errcheck // A stream that is cut has no input to end.
-	}
-	if s.clean = s.dog.finish(); s.clean {
-		return
-	}
-	// A command may have killed the watchdog, and any other can do its work.
-	ctx, cancel := context.WithTimeout(context.Background(), orderPatience)
-	defer cancel()
-	if dog, err := startWatchdog(ctx, s.engine, s.place, s.tag); err == nil {
-		s.clean = dog.finish()
-	}
-}
-
-// endedError is the answer to any use of a session that has ended. The caller holds the lock.
-func (s *session) endedError() error {
-	if s.reason == "" {
-		return nil
-	}
-	return fmt.Errorf("session %s has ended: %s. create_terminal_session opens another", s.id, s.reason)
 }
 
 // describe returns the session's Info, and whether it is open.

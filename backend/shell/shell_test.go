@@ -136,3 +136,30 @@ func TestSessionsAreCapped(t *testing.T) {
 	_, err = m.reserve()
 	assert.NilError(t, err)
 }
+
+func TestAReportPastTheLimitStaysOutOfTheOutput(t *testing.T) {
+	var output string
+	var reports []report
+	s := &splitter{
+		marker:   func() []byte { return []byte("\x01NONCE") },
+		onOutput: func(text []byte) { output += string(text) },
+		onReport: func(r report) { reports = append(reports, r) },
+	}
+	for _, piece := range []string{"\x01NONCE7 0 42 1\n/app\n", strings.Repeat("x", maxReport), "A=b\x00after"} {
+		fmt.Fprint(s, piece)
+	}
+	assert.Equal(t, output, "after")
+	assert.Assert(t, len(reports) == 1 && reports[0].tag == "7" && len(reports[0].envFiles) < maxReport)
+}
+
+func TestInputThatIsNotReadIsBounded(t *testing.T) {
+	s, c := &session{}, &command{keys: make(chan string, maxUnreadInputs)}
+	for range maxUnreadInputs {
+		assert.NilError(t, s.press(c, "y", nil))
+	}
+	assert.ErrorContains(t, s.press(c, "y", nil), "has not read its earlier input")
+}
+
+func TestAVariablePastTheLimitIsRefused(t *testing.T) {
+	assert.ErrorContains(t, Options{Env: []string{"A=" + strings.Repeat("x", maxVariable)}}.check(), "at most 120 KB")
+}

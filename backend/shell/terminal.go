@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,28 +18,40 @@ import (
 const (
 	// maxVariable is a little under what Linux allows for one variable or argument.
 	maxVariable = 120 << 10
+	// maxUnreadInputs bounds the input that waits for a program to read it.
+	maxUnreadInputs = 8
 	// promptPause is how long a terminal must rest at a prompt to be taken as waiting for input.
 	promptPause = 300 * time.Millisecond
 )
 
-// openTerminal runs a command in an exec of its own, with the worker's folder and exported variables.
-func (s *session) openTerminal(ctx context.Context, e *engine.Engine, w *worker, c *command) error {
+// exportsFor returns the worker's exported variables, as commands that set them.
+func (s *session) exportsFor(ctx context.Context, w *worker, c *command) (string, error) {
 	s.mu.Lock()
 	c.exports, c.exported = new(strings.Builder), make(chan string, 1)
 	s.mu.Unlock()
-	w.send(c, `export -p >"/proc/$$/fd/2"`, true)
-	var exports string
+	s.send(w, c, `export -p >"/proc/$$/fd/2"`, true)
 	select {
-	case exports = <-c.exported:
+	case exports := <-c.exported:
+		if len(exports) > maxVariable {
+			return "", fmt.Errorf("a tty command takes at most %d KB of exported variables; unset the large ones", maxVariable>>10)
+		}
+		return exports, nil
 	case <-c.done:
-		return errors.New("the shell died before the command started; send it again")
+		return "", errors.New("the shell died before the command started; send it again")
 	case <-s.ended:
-		return errors.New("the session ended before the command started")
+		return "", errors.New("the session ended before the command started")
+	case <-time.After(startPatience):
+		return "", fmt.Errorf("the command was not started: %w, and may be paused", errNoAnswer)
 	case <-ctx.Done():
-		return context.Cause(ctx)
+		return "", context.Cause(ctx)
 	}
-	if len(exports) > maxVariable {
-		return fmt.Errorf("a tty command takes at most %d KB of exported variables; unset the large ones", maxVariable>>10)
+}
+
+// openTerminal runs a command in an exec of its own, with the worker's folder and exported variables.
+func (s *session) openTerminal(ctx context.Context, e *engine.Engine, w *worker, c *command) error {
+	exports, err := s.exportsFor(ctx, w, c)
+	if err != nil {
+		return err
 	}
 	s.mu.Lock()
 	dir := s.info.WorkingDir
@@ -47,14 +60,15 @@ func (s *session) openTerminal(ctx context.Context, e *engine.Engine, w *worker,
 		User: s.place.user, WorkingDir: "/", TTY: true, Stdin: true,
 		Env: []string{"MCPOPS_EXPORTS=" + exports, "MCPOPS_COMMAND=" + c.text},
 	}
-	process, err := e.Exec(ctx, s.place.pass.Container.ID, scripted(spec, s.place.shell, "mcpops-terminal", terminalScript, c.tag, dir))
+	process, err := e.Exec(ctx, s.place.pass.Container.ID, scripted(spec, s.place.shell, "mcpops-terminal", terminalScript, c.tag, strconv.Itoa(s.dog.pid), dir))
 	if err != nil {
 		return err
 	}
 	s.mu.Lock()
-	c.terminal = process
+	c.terminal, c.keys = process, make(chan string, maxUnreadInputs)
 	s.mu.Unlock()
 	go s.followTerminal(context.WithoutCancel(ctx), c, process)
+	go s.typeKeys(c)
 	// Wide, so that lines are not wrapped. It fails only for a command that has ended already.
 	_ = process.Resize(ctx, 200, 50)
 	return nil
@@ -84,7 +98,7 @@ func (s *session) followTerminal(ctx context.Context, c *command, process *engin
 	defer cancel()
 	code, err := process.ExitCode(ctx)
 	if _, dogErr := s.dog.order("ping"); err != nil || dogErr != nil {
-		s.end(s.diagnose())
+		s.end(s.whyGone())
 		return
 	}
 	s.mu.Lock()
@@ -122,7 +136,7 @@ func (c *command) asksForSecret() bool {
 }
 
 // press types input, and Enter unless it ends in a control key. The transcript gets what the terminal echoes.
-func (s *session) press(c *command, input string, secrets []string) {
+func (s *session) press(c *command, input string, secrets []string) error {
 	if input[len(input)-1] >= ' ' {
 		input += "\n"
 	}
@@ -133,10 +147,24 @@ func (s *session) press(c *command, input string, secrets []string) {
 		s.refilter()
 	}
 	c.screen = nil
-	// A program that is not reading must not hold up the call.
-	go func(terminal io.Writer) {
-		c.typing.Lock()
-		defer c.typing.Unlock()
-		_, _ = io.WriteString(terminal, input) // If this fails, so does the reading.
-	}(c.terminal)
+	select {
+	case c.keys <- input:
+		return nil
+	default:
+		return errors.New("the command has not read its earlier input, so this was not sent; wait for it or interrupt it")
+	}
+}
+
+// typeKeys sends a terminal its input in order, so that a program that is not reading holds up no call.
+func (s *session) typeKeys(c *command) {
+	for {
+		select {
+		case input := <-c.keys:
+			_, _ = io.WriteString(c.terminal, input) // If this fails, so does the reading.
+		case <-c.done:
+			return
+		case <-s.ended:
+			return
+		}
+	}
 }

@@ -25,6 +25,8 @@ var errNoAnswer = errors.New("the container does not answer")
 // watchdog is the process that signals a session's others, and ends them if we vanish.
 type watchdog struct {
 	process *engine.Process
+	// pid is its own in the container.
+	pid     int
 	answers chan string
 	// gone is closed when its output ends.
 	gone chan struct{}
@@ -50,7 +52,7 @@ func startWatchdog(ctx context.Context, e *engine.Engine, p *place, tag string) 
 			w.answers <- lines.Text()
 		}
 	}()
-	if _, err := w.answer(ctx); err != nil {
+	if w.pid, err = w.answer(ctx); err != nil {
 		process.Close()
 		return nil, fmt.Errorf("cannot run sh in %s as %s: %w", p.pass.Container.Name, p.userName(), err)
 	}
@@ -67,6 +69,7 @@ func (w *watchdog) order(words ...any) (int, error) {
 	return w.answer(context.Background())
 }
 
+// answer returns the answer to the latest order, skipping those to orders that were given up.
 func (w *watchdog) answer(ctx context.Context) (int, error) {
 	timeout := time.NewTimer(orderPatience)
 	defer timeout.Stop()
@@ -95,8 +98,9 @@ func (w *watchdog) finish() bool {
 	return err == nil && left == 0
 }
 
-// leave ends the watchdog alone.
-func (w *watchdog) leave() {
+// leave ends the watchdog alone. It reports whether that was still there to hear it.
+func (w *watchdog) leave() bool {
 	defer w.process.Close()
-	_, _ = w.order("leave") // If it is gone already, that is all that was wanted.
+	_, err := w.order("leave")
+	return err == nil
 }

@@ -1,77 +1,16 @@
 package shell
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"mcpops/backend/engine"
 	"mcpops/backend/output"
+	"mcpops/backend/php"
 )
-
-// report is what the worker says when it is ready for a command.
-type report struct {
-	// tag is that of the command that has ended, or "0" at the start.
-	tag                string
-	status, pid, depth int
-	dir, envFiles      string
-}
-
-// maxReport bounds a report, which holds the app's .env files.
-const maxReport = 1 << 20
-
-// splitter parts the worker's reports from the output around them, however the two are split into writes.
-type splitter struct {
-	marker   func() []byte
-	onOutput func([]byte)
-	onReport func(report)
-
-	held     []byte
-	inReport bool
-}
-
-func (s *splitter) Write(p []byte) (int, error) {
-	rest, marker := p, s.marker()
-	if len(s.held) > 0 {
-		s.held = append(s.held, p...)
-		rest = s.held
-	}
-	for len(rest) > 0 {
-		if s.inReport {
-			body, after, whole := bytes.Cut(rest, []byte{0})
-			if !whole && len(rest) < maxReport {
-				break
-			}
-			s.onReport(parseReport(string(body)))
-			rest, s.inReport = after, false
-		} else if before, after, found := bytes.Cut(rest, marker); found {
-			s.onOutput(before)
-			rest, s.inReport = after, true
-		} else {
-			// The marker's first byte occurs in it only once.
-			end := bytes.LastIndexByte(rest, marker[0])
-			if end < 0 || !bytes.HasPrefix(marker, rest[end:]) {
-				end = len(rest)
-			}
-			s.onOutput(rest[:end])
-			rest = rest[end:]
-			break
-		}
-	}
-	s.held = append(s.held[:0], rest...)
-	return len(p), nil
-}
-
-func parseReport(body string) (r report) {
-	numbers, rest, _ := strings.Cut(body, "\n")
-	_, _ = fmt.Sscan(numbers, &r.tag, &r.status, &r.pid, &r.depth) // A garbled report matches no command.
-	r.dir, r.envFiles, _ = strings.Cut(rest, "\n")
-	return r
-}
 
 // worker is the shell that holds a session's state.
 type worker struct {
@@ -80,6 +19,8 @@ type worker struct {
 	nonce atomic.Pointer[string]
 	// pid and depth are those of the subshell that serves now. The session's lock guards them.
 	pid, depth int
+	// busy is set from a command until its report. The session's lock guards it.
+	busy bool
 }
 
 // startWorker starts a shell in a folder, and passes what it says on to the session.
@@ -94,36 +35,7 @@ func (s *session) startWorker(ctx context.Context, e *engine.Engine, dir string)
 	w, started := &worker{process: process}, make(chan error, 1)
 	w.nonce.Store(&nonce)
 	go func() {
-		var (
-			ready   bool
-			said    string
-			reports []report
-			marks   int
-		)
-		pass := func(to func([]byte)) func([]byte) {
-			return func(text []byte) {
-				if ready {
-					to(text)
-				} else {
-					said = output.Head(said+string(text), 1<<10)
-				}
-			}
-		}
-		// A report comes on one stream and the end of the output on the other, in either order.
-		match := func() {
-			for ; marks > 0 && len(reports) > 0; marks, reports = marks-1, reports[1:] {
-				if s.reported(w, reports[0]); !ready {
-					ready = true
-					started <- nil
-				}
-			}
-		}
-		marker := func() []byte { return []byte("\x01" + *w.nonce.Load()) }
-		stdout := &splitter{marker: marker, onOutput: pass(s.write), onReport: func(report) { marks++; match() }}
-		stderr := &splitter{marker: marker, onOutput: pass(s.writeExports), onReport: func(r report) { reports = append(reports, r); match() }}
-		_ = process.Copy(stdout, stderr) // Whatever ended it, the session finds out why.
-		process.Close()
-		if ready {
+		if said, wasReady := s.listen(w, started); wasReady {
 			s.workerEnded(w)
 		} else {
 			started <- fmt.Errorf("%s did not start as a POSIX shell in %s: %s", p.shell, p.pass.Container.Name, startFailure(said))
@@ -143,8 +55,42 @@ func (s *session) startWorker(ctx context.Context, e *engine.Engine, dir string)
 	return w, nil
 }
 
+// listen passes a worker's output and reports on to the session until they end, and tells started of the
+// first report. If there is none, it returns what was said instead.
+func (s *session) listen(w *worker, started chan<- error) (said string, ready bool) {
+	defer w.process.Close()
+	onceReady := func(take func([]byte)) func([]byte) {
+		return func(text []byte) {
+			if ready {
+				take(text)
+			} else {
+				said = output.Head(said+string(text), 1<<10)
+			}
+		}
+	}
+	// A report comes on one stream and the end of the output on the other, in either order.
+	var reports []report
+	var marks int
+	match := func() {
+		for ; marks > 0 && len(reports) > 0; marks, reports = marks-1, reports[1:] {
+			if s.reported(w, reports[0]); !ready {
+				ready = true
+				started <- nil
+			}
+		}
+	}
+	marker := func() []byte { return []byte("\x01" + *w.nonce.Load()) }
+	stdout := &splitter{marker: marker, onOutput: onceReady(s.write), onReport: func(report) { marks++; match() }}
+	stderr := &splitter{marker: marker, onOutput: onceReady(s.writeExports), onReport: func(r report) { reports = append(reports, r); match() }}
+	_ = w.process.Copy(stdout, stderr) // Whatever ended it, the session finds out why.
+	return said, ready
+}
+
 // send does not wait for a slow link. If the write fails, so does the reading, which ends the command.
-func (w *worker) send(c *command, text string, rereadEnv bool) {
+func (s *session) send(w *worker, c *command, text string, rereadEnv bool) {
+	s.mu.Lock()
+	w.busy = true
+	s.mu.Unlock()
 	reread := ""
 	if rereadEnv {
 		reread = "1"
@@ -153,4 +99,87 @@ func (w *worker) send(c *command, text string, rereadEnv bool) {
 	w.nonce.Store(&nonce)
 	go fmt.Fprintf(w.process, "__mcp_tag=%s __mcp_nonce=%s __mcp_status=%d __mcp_reread=%s __mcp_command=%s\n",
 		c.tag, nonce, c.statusBefore, reread, quote(text))
+}
+
+// reported takes in a worker's report, which ends its command.
+func (s *session) reported(w *worker, r report) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w.pid, w.depth, w.busy = r.pid, r.depth, false
+	if r.dir != "" {
+		s.info.WorkingDir = r.dir
+	}
+	if r.envFiles != "" {
+		s.learn(php.EnvFileSecrets([]byte(r.envFiles)))
+	}
+	switch c := s.command; {
+	case c == nil || c.tag != r.tag || w != s.worker:
+	case c.exports != nil:
+		c.exported <- c.exports.String()
+		c.exports = nil
+	case !c.tty:
+		if r.depth >= maxDepth {
+			s.loseWorker(c)
+		}
+		s.finish(c, &r.status)
+	}
+}
+
+// workerEnded tells a shell that died, which can be replaced, from the end of the session.
+func (s *session) workerEnded(w *worker) {
+	s.mu.Lock()
+	expected := s.worker != w || s.reason != ""
+	s.mu.Unlock()
+	if expected {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), orderPatience)
+	defer cancel()
+	code, err := w.process.ExitCode(ctx)
+	if _, dogErr := s.dog.order("ping"); err != nil || dogErr != nil {
+		s.end(s.whyGone())
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.worker != w {
+		return
+	}
+	if c := s.command; c.running() && (!c.tty || c.exports != nil) {
+		s.loseWorker(c)
+		s.finish(c, &code)
+	} else {
+		s.loseWorker(nil)
+	}
+}
+
+const lossNote = "The shell had to be replaced: variables, functions and background jobs are lost. The folder is kept."
+
+// loseWorker gives up the shell, and says so in the result of c, or else of the next command. The caller holds the lock.
+func (s *session) loseWorker(c *command) {
+	if s.worker != nil {
+		go s.worker.process.Close()
+	}
+	s.worker, s.lossUntold = nil, c == nil
+	if c != nil {
+		c.note = lossNote
+	}
+}
+
+func (s *session) replaceWorker(ctx context.Context, e *engine.Engine, dir string) (*worker, error) {
+	if _, err := s.dog.order("sweep"); err != nil {
+		return nil, err
+	}
+	w, err := s.startWorker(ctx, e, dir)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.endedError(); err != nil {
+		w.process.Close()
+		return nil, err
+	}
+	s.worker = w
+	return w, nil
 }

@@ -103,7 +103,7 @@ func closeSession(s *services) *Tool {
 		Name: "close_session", Toolset: shellToolset, Access: policy.Shell, Reach: NoHost, Effect: Ends,
 		Description: "Close a session and end all that it started.",
 	}, func(_ context.Context, _ *gate.Call, _ string, in sessionRef) (output.Result, error) {
-		ending, open := s.shells.End(in.SessionID, "close_session closed it")
+		ending, open := s.shells.Close(in.SessionID, "close_session closed it")
 		r := result{OK: true, SessionID: in.SessionID, Host: ending.Host}
 		if !open {
 			r.SessionID, r.Message = "", "Not found"

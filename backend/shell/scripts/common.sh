@@ -12,6 +12,13 @@ __mcp_mark() {
 	command ulimit -S -x "$1" || command ulimit -S -w "$1" || :
 } 2>/dev/null
 
+# Marks this process, and ends it if the watchdog with pid $2 has begun its last sweep. Docker starts an exec
+# some time after it was asked to. As the mark comes first, either the sweep finds it or this check fails.
+__mcp_enlist() {
+	__mcp_mark "$1"
+	[ -h "/proc/$2/fd/9" ] || { echo "$0: it was given up before it started" && exit 126; }
+}
+
 # Makes sure of a writable HOME. The watchdog removes one that is made here.
 __mcp_home() {
 	[ -d "${HOME-}" ] && [ -w "$HOME" ] && [ "$HOME" != / ] && return
@@ -23,13 +30,13 @@ __mcp_home() {
 	done
 } 2>/dev/null
 
-# Prints the .env files of two folders, up to a bound.
+# Prints the .env files of two folders, up to 1 MB of each.
 __mcp_env_files() {
 	[ "$1" != "$2" ] || set -- "$1" /dev/null
 	for __mcp_file in "$1/.env" "$1/.env.local" "$2/.env" "$2/.env.local"; do
 		[ -f "$__mcp_file" ] || continue
-		__mcp_count=0
-		while [ $((__mcp_count += 1)) -le 2000 ] && { IFS= command read -r __mcp_line || [ -n "$__mcp_line" ]; }; do
+		__mcp_size=0
+		while { IFS= command read -r __mcp_line || [ -n "$__mcp_line" ]; } && [ $((__mcp_size += ${#__mcp_line} + 1)) -le 1048576 ]; do
 			command printf '%s\n' "$__mcp_line"
 		done <"$__mcp_file"
 	done

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
-# Runs one command of a session on a terminal. Arguments: the command's tag, the folder.
-__mcp_mark "$1"
-cd "$2" || exit
+# Runs one command of a session on a terminal. Arguments: the command's tag, the watchdog's pid, the folder.
+__mcp_enlist "$1" "$2"
+cd "$3" || exit
 set --
 # shellcheck disable=SC2034 # It is evaluated next.
 __mcp_then=$MCPOPS_COMMAND

@@ -1,9 +1,10 @@
 # shellcheck shell=sh
 # Signals a session's processes, which Docker cannot do. When its input ends, for whatever reason,
-# it ends them all. Argument: the session's tag. It answers each order with one line.
+# it ends them all. Argument: the session's tag. It prints its pid, and then a line for each order.
 session=$1
 trap '' HUP INT PIPE TERM
-exec 2>/dev/null
+# File 9 is open for as long as new processes may start: see __mcp_enlist.
+exec 2>/dev/null 9</dev/null
 
 # Sets found to the processes whose tag starts with $1.
 tagged() {
@@ -111,7 +112,7 @@ sweep() {
 	count=$#
 }
 
-echo 0
+echo $$
 count=0
 while read -r order tag shell || order=; do
 	case $order in
@@ -119,7 +120,7 @@ while read -r order tag shell || order=; do
 	ping) echo 0 ;;
 	sweep) sweep && echo "$count" ;;
 	leave) count=0 && break ;;
-	*) sweep && break ;;
+	*) exec 9<&- && sweep && break ;;
 	esac
 done
 for home in "/tmp/mcpops-$session" "/dev/shm/mcpops-$session"; do
