@@ -105,3 +105,23 @@ func TestMasking(t *testing.T) {
 		harness.Has(t, plain.OK("docker_get_logs", harness.Args{"container": c.Name}), byName, token)
 	})
 }
+
+// PHP prints the start of each argument in a stack trace, and its images come with no php.ini to say otherwise.
+func TestAPHPTraceGivesNoPasswordAway(t *testing.T) {
+	t.Parallel()
+	c := harness.Container(t, harness.Spec{
+		Image: harness.PHPFPM, Exits: true, Env: []string{"MAIL_PASSWORD=plum-tractor-violet"},
+		Script: `php -n -r '
+			function connect($dsn, $user, $password) { login(getenv("MAIL_PASSWORD")); }
+			function login($password) { throw new Exception("refused"); }
+			connect("mysql:host=db;dbname=shop", "app", strrev("nretnal-retto"));'`,
+	})
+	u := harness.NewUser(t)
+	harness.Has(t, u.Docker("logs", c.Name), "'plum-tractor-vi...'", "'otter-lantern'")
+	s := u.Serve()
+	for _, tool := range []string{"docker_get_logs", "docker_diagnose"} {
+		text := s.OK(tool, harness.Args{"container": c.Name})
+		harness.Has(t, text, "login('***REDACTED***')", "'app', '***REDACTED***')")
+		harness.Lacks(t, text, "plum", "otter")
+	}
+}

@@ -15,8 +15,8 @@ type knownValue struct {
 }
 
 // With returns a Masker that also masks these values wherever they turn up: as
-// they are, URL-encoded or JSON-escaped, and line by line. Ordinary words, small
-// numbers and paths are ignored.
+// they are, URL-encoded, JSON-escaped or clipped by PHP, and line by line. Ordinary
+// words, small numbers and paths are ignored.
 func (m *Masker) With(values ...string) *Masker {
 	if m == nil || len(values) == 0 {
 		return m
@@ -45,14 +45,19 @@ func (m *Masker) With(values ...string) *Masker {
 }
 
 func spellings(v string) []string {
+	traced := v
+	if len(v) > phpTraceLen {
+		traced = v[:phpTraceLen] + "..."
+	}
 	if all(v, isWord) {
-		return []string{v}
+		return []string{v, traced}
 	}
 	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	query, escaped := url.QueryEscape(v), inner(strconv.Quote(v))
 	forHTML, _ := json.Marshal(v) //nolint:errchkjson // A string always encodes.
 	return []string{
 		v,
+		traced,
 		query,
 		strings.ReplaceAll(query, "+", "%20"),
 		url.PathEscape(v),

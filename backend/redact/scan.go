@@ -76,6 +76,8 @@ func (s *scanner) word(start, end int) int {
 		}
 	case '/':
 		return s.webhook(start, end)
+	case '(':
+		return s.phpCall(start, end)
 	case '=', '"', '\'', '\\', ']', '>':
 	default:
 		return 0

@@ -57,6 +57,10 @@ func leaks() []string {
 		`'password' => '«it\'s»',`, `[db_password] => «abc»`, `define('DB_PASSWORD', '«abc»');`, `define( 'DB_PASSWORD', '«abc»' );`, `GH_PAT=«k3j9x2abQ» COMPAT=mysql57`,
 		`{"github-oauth":{"github.com":"«k3j9x2abQ»"}}`, "\"gitlab-token\": {\n  \"a.example\": \"«k3j9x2abQ»\",\n  \"b.example\": \"«z3j9x2abQ»\"\n}",
 		`$cfg['password'] = '«abc»';`,
+		`#0 /app/db.php(7): PDO->__construct('mysql:host=db;d...', 'app', '«plum-tractor-vi...»', Array)`, `new PDO( "pgsql:host=db", $user, "«abc»" );`,
+		`#1 Connector->createPdoConnection('mysql:host=db;p...', 'app', '«a,b»', Array)`, `new PDO('mysql:host=db;password=«abc»', 'app', '«def»')`,
+		`#0 class-wpdb.php(1987): mysqli_real_connect(Object(mysqli), 'db', 'wp', '«abc»', NULL)`, `mysqli->__construct('db', 'app', '«abc»', 'shop')`,
+		`{"message":"#0 mysqli_connect('db', 'app', '«abc»')\n#1 {main}"}`, `#2 Redis->auth('«abc»')`,
 		`<password>«abc def»</password>`, `password = «two words»`, `env[DB_PASSWORD] = «abc»`, `  password: «correct horse» # note`,
 		"- name: DB_PASSWORD\n  value: «abc»\n- name: PORT\n  value: http", `{"name":"API_TOKEN","value":"«abc»"}`,
 		"api_key: |\n  «abc»\n  «def»\nnext: 1", "password=«abc»\r\nuser=bob\r\n", `GENERATED ROOT PASSWORD: «ieNgai»`,
@@ -104,6 +108,8 @@ func harmlessTexts() []string {
 		`password authentication failed for user: user1234`, `password is required for user: user1234`, `The generated password is stored in: /x/y1`,
 		`jdbc:oracle:thin:@db:1521/xe`, `USER=1000:1000 RUN_USER=www-data:www-data ALLOWED_USERS=alice,bob`, `id -u bob;echo`, `mysql x; ls -pq`,
 		`refused: shell access covers PHP project containers and those that match shellIn, and auth is neither. The user can allow it with: x`,
+		`PDO->__construct('mysql:host=db;d...', 'app', Object(SensitiveParameterValue), Array)`, `mysqli_connect('db', 'root', '', 'shop')`,
+		`new mysqli($host, $user, $password, 'shop')`, `pull('mysql:8', 'linux', 'amd64')`, `Router->auth('login')`,
 		`go on with offset=32568`, `a host identified by sha256`,
 		`./secrets:/run/secrets:ro PasswordAuthentication=no`, cert,
 	}
@@ -125,10 +131,10 @@ func TestColourCodesHideNothing(t *testing.T) {
 }
 
 func TestByValue(t *testing.T) {
-	m := New().With("hunter2", `p@ss "w/rd"`, "line-one\nline-two", "letmein", "12ab34", "root", "postgres", "true", "1", "/data", "REDACTED", "")
+	m := New().With("hunter2", `p@ss "w/rd"`, "line-one\nline-two", "letmein", "12ab34", "root", "postgres", "true", "1", "/data", "REDACTED", "", "plum-tractor-violet")
 	for _, text := range []string{
 		`a «hunter2», x«hunter2»x`, `«p@ss "w/rd"» «p%40ss+%22w%2Frd%22» «p@ss \"w/rd\"» «p@ss \"w\/rd\"»`, `«line-two» then «line-one»`,
-		`«letmein» letmeinside «12ab34» ff12ab34ff`, `root ran postgres: true 1 /data`,
+		`«letmein» letmeinside «12ab34» ff12ab34ff`, `root ran postgres: true 1 /data`, `#0 login('app', '«plum-tractor-vi...»')`,
 	} {
 		in, want := marked(text)
 		assert.Check(t, is.Equal(m.Text(in), want))
@@ -190,7 +196,7 @@ func BenchmarkAppend(b *testing.B) {
 }
 
 func BenchmarkFlags(b *testing.B) {
-	for _, unit := range []string{"-p ", "curl -u 'a", "password is ", "a key: b ", "A_USERS=a:", "slack://"} {
+	for _, unit := range []string{"-p ", "curl -u 'a", "password is ", "a key: b ", "A_USERS=a:", "slack://", "mysqli("} {
 		b.Run(unit, func(b *testing.B) {
 			text := strings.Repeat(unit, 1<<20/len(unit))
 			for b.Loop() {
@@ -203,7 +209,7 @@ func BenchmarkFlags(b *testing.B) {
 // Lines of shuffled fragments reach the corners that well-formed examples miss.
 func TestSecondPassChangesNothing(t *testing.T) {
 	parts := strings.Split(`password¦token¦key¦name¦value¦Cookie¦Bearer ¦--pass¦mysql ¦curl -u ¦-p¦pg://¦@¦@tcp(¦hunter2¦abc123¦no¦$2y$¦`+
-		`A_USERS¦slack://¦gotify://¦jdbc:oracle:thin:¦generated password ¦is ¦bad key: ¦-u ¦`+
+		`mysqli(¦('mysql:host=¦A_USERS¦slack://¦gotify://¦jdbc:oracle:thin:¦generated password ¦is ¦bad key: ¦-u ¦`+
 		`=¦=¦:¦: ¦ ¦ ¦"¦'¦\¦\"¦,¦;¦&¦?¦/¦(¦)¦[¦]¦{¦}¦<¦>¦|¦*¦-----BEGIN PRIVATE`+" KEY-----¦-----END¦\n¦\r¦\x1b[0m", "¦")
 	r := rand.New(rand.NewPCG(1, 2))
 	m := New().With("hunter2")
