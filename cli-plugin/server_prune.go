@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/docker/cli/cli"
@@ -11,23 +12,24 @@ import (
 	"mcpops/backend/servers"
 )
 
-const prunedTable = `{{.Container}}\t{{.Host}}\t{{.Server}}\t{{.Reason}}`
+const prunedTable = `{{.Name}}\t{{.Host}}\t{{.Server}}\t{{.Reason}}`
 
 type prunedRow struct {
 	row
-	Container, Host, Server, Reason string
+	// Name is Container or Image, of which one is empty.
+	Name, Container, Image, Host, Server, Reason string
 }
 
 func newServerPruneCommand(dockerCLI command.Cli) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:               "prune [OPTIONS]",
-		Short:             "Remove the containers of hosted servers that nothing needs",
+		Short:             "Remove the containers and package images of hosted servers that nothing needs",
 		Example:           "  docker mcpops server prune",
 		Args:              cli.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: withServers(dockerCLI, func(cmd *cobra.Command, m servers.Manager, _ []string) error {
-			removed, err := m.Runtime.Sweep(cmd.Context())
+			removed, err := m.Prune(cmd.Context())
 			if len(removed) == 0 {
 				if err == nil {
 					printProgress(dockerCLI)("Nothing to remove.")
@@ -36,7 +38,10 @@ func newServerPruneCommand(dockerCLI command.Cli) *cobra.Command {
 			}
 			rows := make([]prunedRow, len(removed))
 			for i, r := range removed {
-				rows[i] = prunedRow{Container: plain.Line(r.Container), Host: plain.Line(r.Host), Server: plain.Line(r.Server), Reason: r.Reason}
+				rows[i] = prunedRow{
+					Name: plain.Line(cmp.Or(r.Container, r.Image)), Container: plain.Line(r.Container), Image: plain.Line(r.Image),
+					Host: plain.Line(r.Host), Server: plain.Line(r.Server), Reason: r.Reason,
+				}
 			}
 			return errors.Join(err, printList(dockerCLI.Out(), format, prunedTable, rows))
 		}),

@@ -12,7 +12,7 @@ func newServerRemoveCommand(dockerCLI command.Cli) *cobra.Command {
 	return &cobra.Command{
 		Use:               "rm [OPTIONS] NAME [NAME...]",
 		Aliases:           []string{"remove"},
-		Short:             "Remove servers, with their secrets and containers",
+		Short:             "Remove servers, with their secrets, containers and package images",
 		Example:           "  docker mcpops server rm github",
 		Args:              cli.RequiresMinArgs(1),
 		ValidArgsFunction: completeServers(dockerCLI),

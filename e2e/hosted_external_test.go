@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -206,4 +207,17 @@ func TestAChangedSettingRefreshesTheList(t *testing.T) {
 	u.Run("server", "update", "ext", "--header", "X-Mode: many")
 	waitForTool(t, s, "ext__more")
 	assert.Equal(t, mode.Load(), "many")
+}
+
+func TestTheListOfAServerThatWasDeletedByHandIsSwept(t *testing.T) {
+	t.Parallel()
+	up, u := newUpstream(t, h.Handshake, nil), h.NewUser(t)
+	define(t, u, definitions{"gone": {"url": up.url}, "kept": {"url": up.url}})
+	u.Run("server", "test", "gone")
+	u.Run("server", "test", "kept")
+	define(t, u, definitions{"kept": {"url": up.url}})
+	u.Run("server", "prune")
+	lists, err := filepath.Glob(filepath.Join(filepath.Dir(u.ConfigFile), "catalogs", "*", "*"))
+	assert.NilError(t, err)
+	assert.Assert(t, len(lists) == 1 && filepath.Base(lists[0]) == "kept.jsonl", lists)
 }

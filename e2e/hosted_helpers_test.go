@@ -40,7 +40,7 @@ func waitForNote(t *testing.T, s *h.Session, note string) {
 	h.Eventually(t, "mcp_list_servers to say "+note, func() bool { return strings.Contains(s.OK("mcp_list_servers", nil), note) })
 }
 
-func waitForNoContainer(t *testing.T, u *h.User) {
+func waitNoneHosted(t *testing.T, u *h.User) {
 	t.Helper()
 	h.Eventually(t, "the hosted containers to go", func() bool { return len(u.Hosted()) == 0 })
 }

@@ -27,7 +27,7 @@ func TestHostedServerIsDiscoveredThenStartedOnDemand(t *testing.T) {
 	h.Eventually(t, "the announcement", func() bool { return changes.Load() > 0 })
 	waitForTool(t, first, "one__search")
 	waitForTool(t, first, "two__search")
-	waitForNoContainer(t, u)
+	waitNoneHosted(t, u)
 
 	s := u.Serve()
 	listed := s.Tools()
@@ -63,7 +63,7 @@ func TestHostedServerIsDiscoveredThenStartedOnDemand(t *testing.T) {
 	h.Has(t, s.Fails("one__count", nil), "refused", "server enable one")
 	h.Has(t, s.Fails("two__count", nil), `no server "two"`)
 	assert.Assert(t, s.Tools()["one__count"] == nil)
-	waitForNoContainer(t, u)
+	waitNoneHosted(t, u)
 }
 
 func TestHostedCallsThatGoWrong(t *testing.T) {
@@ -159,7 +159,7 @@ func TestBrokenHostedServersHarmNothing(t *testing.T) {
 	u.Run("host", "set", h.Local, "--access", "off")
 	h.Has(t, s.Fails("good__count", nil), `no server "good"`)
 	h.Lacks(t, s.OK("mcp_list_servers", nil), "good")
-	waitForNoContainer(t, u)
+	waitNoneHosted(t, u)
 }
 
 func TestHostedKeepRunningFollowsItsToken(t *testing.T) {
@@ -183,15 +183,17 @@ func TestHostedKeepRunningFollowsItsToken(t *testing.T) {
 
 func TestHostedEverything(t *testing.T) {
 	t.Parallel()
+	// With one user, the package is installed once.
+	user := h.NewUser(t)
+	user.Run("server", "add", "all", "--image", user.UseNPM())
 	for transport, flags := range map[string][]string{
 		"stdio": {"--", h.Everything},
 		"sse":   {"-e", "PORT=8080", "--", h.Everything, "sse"},
 		"http":  {"-e", "PORT=8080", "--", h.Everything, "streamableHttp"},
 	} {
 		t.Run(transport, func(t *testing.T) {
-			t.Parallel()
-			u := h.NewUser(t)
-			u.Run(append([]string{"server", "add", "all", "--image", u.UseNPM(), "--transport", transport}, flags...)...)
+			u := user.For(t)
+			u.Run(append([]string{"server", "update", "all", "--transport", transport}, flags...)...)
 			var steps atomic.Int32
 			client := h.Client{
 				Progress: func(p *mcp.ProgressNotificationParams) { steps.Add(int32(p.Total) / 2) },

@@ -150,7 +150,7 @@ func hostServer(t *testing.T, s scene) {
 	s.Do("submit", "Delete server")
 	s.Do("see", "tabpanel", "MCP Servers", "No servers yet")
 	h.Has(t, s.assistant.Fails("demo__get-sum", nil), `no server "demo"`)
-	waitForNoContainer(t, s.user)
+	waitNoneHosted(t, s.user)
 	for _, problem := range s.Problems() {
 		h.Has(t, problem, "404", "/api/servers/demo/") // The page may read it once more before it learns that it has gone.
 	}
@@ -180,7 +180,7 @@ func keepSecrets(t *testing.T, s scene) {
 	h.Has(t, answers, "API_TOKEN")
 	h.Lacks(t, answers+s.Do("content")+s.user.Read(s.user.ConfigFile), secret)
 	s.Do("click", "Stop")
-	waitForNoContainer(t, s.user)
+	waitNoneHosted(t, s.user)
 }
 
 func installPlugin(t *testing.T, s scene) {

@@ -54,6 +54,51 @@ func TestSandboxInstallsAPackageOnce(t *testing.T) {
 	assert.Equal(t, evalIn(u.Serve(), "box", "version"), "1.1.0")
 }
 
+func TestSandboxRemovesTheImagesThatNothingNeeds(t *testing.T) {
+	t.Parallel()
+	u, other, name := h.NewUser(t), h.NewUser(t), h.Name(t, "server")
+	images := func(version string) []string {
+		return strings.Fields(u.Docker("image", "ls", "--quiet", "--no-trunc", "--filter", "label=mcpops.package="+name+"@"+version))
+	}
+	publishStubborn(t, name, "1.0.0", "")
+	other.Run("server", "add", "box", "--image", other.UseNPM(), "--", name)
+	other.Run("server", "test", "box")
+	theirs := images("1.0.0")
+
+	publishStubborn(t, name, "1.1.0", "")
+	node := u.UseNPM()
+	u.Run("server", "add", "box", "--image", node, "--", name)
+	u.Run("server", "add", "twin", "--image", node, "--", name)
+	u.Run("server", "test", "box")
+	holder := strings.TrimSpace(u.Docker("create", "--name", h.Name(t, "holder"), images("1.1.0")[0]))
+
+	publishStubborn(t, name, "1.2.0", "")
+	u.Run("server", "update", "box", "--pull")
+	u.Run("server", "prune")
+	assert.Equal(t, len(images("1.1.0")), 1, "a container uses it")
+	u.Docker("rm", holder)
+	h.Has(t, u.Run("server", "prune"), "a newer version has replaced this image")
+	assert.Equal(t, len(images("1.1.0")), 0)
+
+	u.Run("server", "disable", "twin")
+	u.Run("server", "rm", "box")
+	assert.Equal(t, len(images("1.2.0")), 1, "a disabled server needs it")
+	u.Run("server", "rm", "twin")
+	assert.Equal(t, len(images("1.2.0")), 0)
+	assert.DeepEqual(t, images("1.0.0"), theirs)
+
+	// An earlier release gave an image only the part of its name that all users share.
+	ref := strings.TrimSpace(u.Docker("image", "inspect", "--format", "{{index .RepoTags 0}}", theirs[0]))
+	shared := ref[:strings.LastIndex(ref, "-")]
+	u.Docker("tag", ref, shared)
+	other.Run("server", "update", "box", "--", "node")
+	h.Has(t, other.Run("server", "prune"), ref, "no server uses this image")
+	u.Run("server", "add", "box", "--image", node, "--", name)
+	assert.Equal(t, u.Run("call", "box__do", "js=version"), "1.0.0\n")
+	u.Run("server", "rm", "box")
+	u.Docker("rmi", shared)
+}
+
 func TestSandboxSaysWhyAnInstallFailed(t *testing.T) {
 	t.Parallel()
 	u, name := h.NewUser(t), "@tests/"+h.Name(t, "server")
@@ -92,4 +137,16 @@ func TestSandboxPullsWithTheLogin(t *testing.T) {
 	h.Has(t, u.Try("server", "test", "box").Stderr, "pulling "+ref)
 	u.Run("server", "test", "box")
 	assert.Equal(t, pulls.Load(), int32(2))
+}
+
+func TestAnImageThatWasRenamedHereIsNotPulledOver(t *testing.T) {
+	t.Parallel()
+	registry, u := h.Images(t), h.NewUser(t)
+	mine, strangers := registry.Push(t, "mine:1"), registry.Push(t, "strangers:1")
+	u.Login(registry)
+	u.Docker("pull", mine)
+	u.Docker("tag", mine, strangers)
+	u.Run("server", "add", "box", "--image", strangers)
+	h.Has(t, u.Fails("server", "update", "box", "--pull"), "was given that name on this host", strings.TrimSuffix(mine, ":1"))
+	u.Run("server", "update", "box", "--image", mine, "--pull")
 }

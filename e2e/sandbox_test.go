@@ -27,11 +27,6 @@ func addStubborn(u *h.User, name string, flags ...string) {
 
 func evalIn(s *h.Session, server, js string) string { return s.OK(server+"__do", h.Args{"js": js}) }
 
-func waitNoneHosted(t *testing.T, u *h.User) {
-	t.Helper()
-	h.Eventually(t, "the containers to go", func() bool { return len(u.Hosted()) == 0 })
-}
-
 func TestSandboxConfinesAndCleansUp(t *testing.T) {
 	t.Parallel()
 	u := h.NewUser(t)

@@ -141,4 +141,24 @@ func TestServerCommandsRunAServer(t *testing.T) {
 	u.Run("server", "stop", "broken")
 	assert.Equal(t, inspectServer(t, u, "broken").State, "not running")
 	u.Run("server", "prune")
+
+	files := func(pattern string) []string {
+		found, err := filepath.Glob(filepath.Join(filepath.Dir(u.ConfigFile), pattern))
+		assert.NilError(t, err)
+		return found
+	}
+	assert.Equal(t, len(files("sandbox/*/logs/broken.*")), 1)
+	u.Run("server", "rm", "broken")
+	assert.Equal(t, len(files("sandbox/*/logs/broken.*")), 0)
+
+	u.Run("host", "set", harness.Local, "--access", "off")
+	harness.Has(t, u.Try("server", "rm", "notes").Stderr, "containers of notes may remain", "is off")
+}
+
+func TestServerCommandsPinTheHostOfAServerThatLosesItsURL(t *testing.T) {
+	t.Parallel()
+	u, _ := offlineUser(t)
+	u.Run("server", "add", "one", "--url", "https://example.test/mcp")
+	u.Run("server", "update", "one", "--url", "", "--", "pkg")
+	harness.Has(t, u.Read(u.ConfigFile), `"host": "`+harness.Local+`"`)
 }

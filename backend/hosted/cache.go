@@ -18,6 +18,8 @@ import (
 	"mcpops/backend/secrets"
 )
 
+const catalogSuffix = ".jsonl"
+
 // cache is the folder of the catalogs of one config file, a file to a server. The first line of a
 // file is the catalog, and each later one a definition, which start-up thus need not parse.
 type cache string
@@ -47,7 +49,7 @@ func settingsOf(source *hosts.Source, file *config.File, name string) string {
 	return digest(encode(stored))
 }
 
-func (c cache) path(server string) string { return filepath.Join(string(c), server+".jsonl") }
+func (c cache) path(server string) string { return filepath.Join(string(c), server+catalogSuffix) }
 
 // read returns nil unless there is a whole catalog with that key.
 func (c cache) read(server, key string) *catalog {

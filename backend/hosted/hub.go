@@ -73,9 +73,6 @@ func New(source *hosts.Source) *Hub {
 	return h
 }
 
-// RunSweeper removes the containers that nothing needs, now and then, until the hub is closed.
-func (h *Hub) RunSweeper() { h.runtime.RunSweeper(h.life) }
-
 // Close ends every server, except those that keep running.
 func (h *Hub) Close() {
 	h.mu.Lock()

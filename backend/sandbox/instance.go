@@ -24,14 +24,14 @@ const (
 
 // Instance is one connection's hold on a running server.
 type Instance struct {
-	Image Image
 	// Stdin and Stdout are a stdio server's. Stdout must be read, and ends only once Err is set.
-	Stdin  io.WriteCloser
+	Stdin  io.Writer
 	Stdout io.ReadCloser
 
 	runtime *Runtime
 	at      place
 	spec    Spec
+	image   Image
 	masker  *redact.Masker
 	id      string
 	// own is nil for a container that keeps running.
@@ -49,7 +49,7 @@ type Instance struct {
 }
 
 func newInstance(r *Runtime, at place, spec Spec, image Image) *Instance {
-	i := &Instance{Image: image, runtime: r, at: at, spec: spec, masker: spec.masker(), done: make(chan struct{})}
+	i := &Instance{image: image, runtime: r, at: at, spec: spec, masker: spec.masker(), done: make(chan struct{})}
 	i.life, i.cancel = context.WithCancel(context.Background())
 	i.close = sync.OnceValue(i.remove)
 	return i
@@ -136,38 +136,21 @@ func (i *Instance) finish(err error) {
 	} else {
 		_ = os.WriteFile(i.runtime.owner.exitFile(i.spec.Name), []byte(strconv.Itoa(exit.Code)), 0o600)
 	}
+	i.err = errors.New(i.explain(exit) + i.recent.quote())
+}
+
+// explain gives an exit code, and the likely cure.
+func (i *Instance) explain(exit engine.Exit) string {
 	text := fmt.Sprintf("the server exited with code %d", exit.Code)
 	switch {
 	case exit.OutOfMemory:
 		text += fmt.Sprintf(", out of memory at its limit of %s; raise that with --memory", plain.Line(i.spec.Memory))
-	case exit.Code == notFound && i.Image.Package == "":
+	case exit.Code == notFound && i.image.Package == "":
 		text += fmt.Sprintf("; if %s lacks the program, choose another --image", plain.Line(i.spec.Image))
-	case exit.Code != 0 && i.Image.prefersNode > 0:
-		text += "; some of its packages ask for a newer Node: " + nodeAdvice(i.Image.prefersNode)
+	case exit.Code != 0 && i.image.prefersNode > 0:
+		text += "; some of its packages ask for a newer Node: " + nodeAdvice(i.image.prefersNode)
 	}
-	i.err = errors.New(text + i.recent.quote())
-}
-
-// input is the server's stdin.
-type input struct{ i *Instance }
-
-// Write fails with the reason that the server ended, rather than with a broken pipe.
-func (in input) Write(p []byte) (int, error) {
-	n, err := in.i.own.Write(p)
-	if err != nil {
-		select {
-		case <-in.i.done:
-			err = in.i.err
-		case <-time.After(cleanupLimit):
-		}
-	}
-	return n, err
-}
-
-func (in input) Close() error {
-	in.i.cancel()
-	_ = in.i.own.CloseWrite() // It fails only if the stream has ended.
-	return nil
+	return text
 }
 
 // output drops what the server writes once nobody reads, so that its end is still seen.

@@ -31,6 +31,15 @@ const (
 func (o *owner) logFile(server string) string  { return o.path(logsFolder, server+".log") }
 func (o *owner) exitFile(server string) string { return o.path(logsFolder, server+".exit") }
 
+func (o *owner) removeLog(server string) {
+	for _, path := range []string{o.logFile(server), o.logFile(server) + oldSuffix, o.exitFile(server)} {
+		_ = os.Remove(path) // The next sweep tries again.
+	}
+}
+
+// RemoveLog removes the log of a server that was deleted.
+func (r *Runtime) RemoveLog(server string) { r.owner.removeLog(server) }
+
 // logFile appends to a log that other processes write too. A full disk must not end a server, so it never fails.
 type logFile string
 
@@ -82,9 +91,6 @@ func lastLines(text []byte, n int) []byte {
 // Logs writes the last tail lines of a server's log, or all if tail is negative. The caller masks w.
 // The log of a server that keeps running is its container's. Any other is kept here, and outlives its containers.
 func (r *Runtime) Logs(ctx context.Context, name string, tail int, follow bool, w io.Writer) error {
-	if err := config.CheckServerName(name); err != nil {
-		return err
-	}
 	set, err := r.source.Load()
 	if err != nil {
 		return err
@@ -100,7 +106,7 @@ func (r *Runtime) Logs(ctx context.Context, name string, tail int, follow bool, 
 			}
 			return nil
 		}
-		if err := found.err(); err != nil {
+		if err := joinByHost(found.failed); err != nil {
 			return err
 		}
 	}

@@ -32,9 +32,7 @@ func findPackage(s config.Server) (npmPackage, bool) {
 	words, onNode := s.Command, isNode(s.Image)
 	viaNpx := onNode && len(words) > 0 && words[0] == "npx"
 	if viaNpx {
-		for words = words[1:]; len(words) > 0 && slices.Contains([]string{"-y", "--yes", "-q", "--quiet", "--"}, words[0]); {
-			words = words[1:]
-		}
+		words = SkipNPXOptions(words[1:])
 	}
 	if s.Entrypoint != "" || len(words) == 0 {
 		return npmPackage{}, false
@@ -48,6 +46,14 @@ func findPackage(s config.Server) (npmPackage, bool) {
 		p.Version = "latest"
 	}
 	return p, !p.OrProgram || !isProgram(p.Name)
+}
+
+// SkipNPXOptions returns the arguments of npx without the leading options that change nothing about what it runs.
+func SkipNPXOptions(args []string) []string {
+	for len(args) > 0 && slices.Contains([]string{"-y", "--yes", "-q", "--quiet", "--silent", "--"}, args[0]) {
+		args = args[1:]
+	}
+	return args
 }
 
 func isNode(image string) bool {

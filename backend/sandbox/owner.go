@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -36,10 +35,11 @@ const (
 
 // The folders of an owner.
 const (
-	hostsFolder = "hosts" // a file for each host that a container was started on
-	liveFolder  = "live"  // a claim for each process
-	locksFolder = "locks" // a claim for each install or start that is under way
-	logsFolder  = "logs"
+	hostsFolder  = "hosts" // a file for each host that a container was started on
+	liveFolder   = "live"  // a claim for each process
+	locksFolder  = "locks" // a claim for each install or start that is under way
+	logsFolder   = "logs"
+	imagesFolder = "images" // a record of each image that was built
 )
 
 // owner is what the processes that use one config file know of each other.
@@ -77,7 +77,7 @@ func (o *owner) identify() error {
 		return nil
 	}
 	machine, err := machineName()
-	for _, folder := range []string{hostsFolder, logsFolder} {
+	for _, folder := range []string{hostsFolder, logsFolder, imagesFolder} {
 		err = errors.Join(err, os.MkdirAll(o.path(folder), 0o700))
 	}
 	err = errors.Join(err, o.state.Update(o.path("seed"), func(seed []byte) ([]byte, error) {
@@ -124,10 +124,8 @@ func (o *owner) isAlive(process string) bool {
 	return o.state.Claimed(o.path(liveFolder, filepath.Base(process)))
 }
 
-// await returns once no other process or goroutine is doing the same thing.
-func (o *owner) await(ctx context.Context, what ...any) (*state.Claim, error) {
-	return o.state.AwaitClaim(ctx, o.path(locksFolder, digest(what...)))
-}
+// turnFile is the claim of whoever is doing something that must not be done twice at once.
+func (o *owner) turnFile(what ...any) string { return o.path(locksFolder, digest(what...)) }
 
 func (o *owner) hostFile(host string) string {
 	return o.path(hostsFolder, hex.EncodeToString([]byte(host)))
@@ -153,8 +151,8 @@ func (o *owner) definition(s config.Server) string {
 	return digest(o.seed, s.Image, s.Entrypoint, s.Command, slices.Sorted(slices.Values(s.Env)), s.Port, s.Mounts, s.Network, s.User, s.Memory, s.CPUs, s.PIDs)
 }
 
-// claim names and labels a container that ends with this process.
-func (o *owner) claim(c *engine.Confined, name string) {
+// brand names and labels a container that ends with this process.
+func (o *owner) brand(c *engine.Confined, name string) {
 	c.Name = o.lastingName(name) + "-" + random(6)
 	c.Labels[ownerLabel], c.Labels[processLabel] = o.id, o.process
 }

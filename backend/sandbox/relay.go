@@ -123,7 +123,7 @@ func (i *Instance) startSidecar(ctx context.Context, progress func(string)) erro
 		Limits: engine.Limits{Memory: 512 << 20, PIDs: config.DefaultPIDs},
 		Labels: map[string]string{policy.HostedLabel: i.spec.Name, relayLabel: "true", configLabel: r.owner.config},
 	}
-	r.owner.claim(&c, i.spec.Name+"-relay")
+	r.owner.brand(&c, i.spec.Name+"-relay")
 	sidecar, err := r.launch(ctx, i.at, c, nil)
 	if err != nil {
 		return err

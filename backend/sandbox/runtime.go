@@ -108,6 +108,18 @@ func (r *Runtime) place(name string) (place, error) {
 	return place{Engine: e, host: host, config: set.Config}, err
 }
 
+// reach is [Runtime.place] for work on several hosts, which one that is silent must not hold up.
+func (r *Runtime) reach(ctx context.Context, name string) (place, error) {
+	at, err := r.place(name)
+	if err != nil {
+		return place{}, err
+	}
+	if err := at.Reach(ctx); err != nil {
+		return place{}, fmt.Errorf("host %s: %w", name, err)
+	}
+	return at, nil
+}
+
 func (r *Runtime) proxies(at place) []string {
 	if r.source.Proxies == nil {
 		return nil

@@ -87,7 +87,7 @@ func (r *Runtime) settings(at place, spec Spec, image Image) (engine.Confined, e
 
 // launch starts a container of the instance's own.
 func (i *Instance) launch(ctx context.Context, c engine.Confined) error {
-	i.runtime.owner.claim(&c, i.spec.Name)
+	i.runtime.owner.brand(&c, i.spec.Name)
 	own, err := i.runtime.launch(ctx, i.at, c, nil)
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (i *Instance) launch(ctx context.Context, c engine.Confined) error {
 	stdout := io.Writer(logged)
 	reader, writer := io.Pipe()
 	if c.Stdin {
-		i.Stdin, i.Stdout, stdout = input{i}, reader, output{writer}
+		i.Stdin, i.Stdout, stdout = own, reader, output{writer}
 	}
 	go func() {
 		err := own.Copy(stdout, stderr)
@@ -129,7 +129,7 @@ func (i *Instance) join(ctx context.Context, c engine.Confined) error {
 	// With the seed in it, the label is no help in guessing a secret.
 	c.Labels[settingsLabel] = digest(o.seed, c)
 	c.Labels[definitionLabel] = o.definition(i.spec.Server)
-	turn, err := o.await(ctx, "start", c.Name)
+	turn, err := o.state.AwaitClaim(ctx, o.turnFile("start", c.Name))
 	if err != nil {
 		return err
 	}

@@ -12,28 +12,30 @@ import (
 	"mcpops/backend/secrets"
 )
 
-const (
-	sweepEvery = 5 * time.Minute
-	// forgetAfter is how long a host with none of our containers is still swept.
-	forgetAfter = 24 * time.Hour
-)
+// forgetAfter is how long a host with none of our containers is still swept.
+const forgetAfter = 24 * time.Hour
 
-// Removed is a container that a sweep removed. Server is "" for one that was installing a package.
-type Removed struct{ Host, Server, Container, Reason string }
+// Removed is a container or an image that a sweep removed. Server is "" for an image, and for a container that was installing one.
+type Removed struct{ Host, Server, Container, Image, Reason string }
 
-// RunSweeper sweeps now and every five minutes, until ctx ends. Run it in a goroutine.
-func (r *Runtime) RunSweeper(ctx context.Context) {
-	for {
-		_, _ = r.Sweep(ctx) // What fails is tried again.
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(sweepEvery):
-		}
+// Stop removes a server's containers, those of other connections too. It looks on every host that was used,
+// since the server may have moved, but fails only for the one in its definition. The others are the sweep's business.
+func (r *Runtime) Stop(ctx context.Context, name string, server config.Server) error {
+	set, err := r.source.Load()
+	if err != nil {
+		return err
 	}
+	names, host := r.usable(set), HostOf(set, server)
+	if !slices.Contains(names, host) && slices.Contains(r.owner.hosts(), host) {
+		names = append(names, host) // For the error, which says why it cannot be dialled.
+	}
+	found := r.survey(ctx, names)
+	_, err = discard(ctx, found.of(name))
+	_ = os.Remove(r.owner.exitFile(name))
+	return errors.Join(found.failed[host], err)
 }
 
-// Sweep removes the containers that nothing needs, the logs of deleted servers, and what killed edits have left.
+// Sweep removes the containers and images that nothing needs, the logs of deleted servers, and what killed edits have left.
 // It goes on past a host that fails.
 func (r *Runtime) Sweep(ctx context.Context) ([]Removed, error) {
 	set, err := r.source.Load()
@@ -57,7 +59,8 @@ func (r *Runtime) Sweep(ctx context.Context) ([]Removed, error) {
 		removed = append(removed, Removed{Host: c.at.host.Name, Server: c.server(), Container: c.Name, Reason: reasons[c.ID]})
 	}
 	r.owner.tidy(set.Config, found.empty)
-	return removed, errors.Join(found.err(), err)
+	images, imagesErr := r.PruneImages(ctx)
+	return append(removed, images...), errors.Join(joinByHost(found.failed), err, imagesErr)
 }
 
 // unneeded says why a container can go, or returns "".
@@ -92,7 +95,9 @@ func (r *Runtime) unneeded(c owned, file *config.File) string {
 // tidy removes the files that nothing needs.
 func (o *owner) tidy(file *config.File, emptyHosts []string) {
 	for _, host := range emptyHosts {
-		removeIfOlder(o.hostFile(host), forgetAfter)
+		if info, err := os.Stat(o.hostFile(host)); err == nil && time.Since(info.ModTime()) > forgetAfter {
+			_ = os.Remove(o.hostFile(host))
+		}
 	}
 	for _, folder := range []string{liveFolder, locksFolder} {
 		claims, _ := os.ReadDir(o.path(folder))
@@ -104,13 +109,7 @@ func (o *owner) tidy(file *config.File, emptyHosts []string) {
 	for _, log := range logs {
 		server, _, _ := strings.Cut(log.Name(), ".")
 		if _, defined := file.Servers[server]; !defined && file.Path() != "" {
-			_ = os.Remove(o.path(logsFolder, log.Name()))
+			o.removeLog(server)
 		}
-	}
-}
-
-func removeIfOlder(path string, age time.Duration) {
-	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > age {
-		_ = os.Remove(path)
 	}
 }

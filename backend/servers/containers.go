@@ -6,32 +6,33 @@ import (
 	"fmt"
 	"io"
 
+	"mcpops/backend/config"
 	"mcpops/backend/hosted"
 	"mcpops/backend/redact"
 	"mcpops/backend/sandbox"
 	"mcpops/backend/secrets"
 )
 
-// spec has no environment: what uses it must work with a secret missing, and never with one present.
-func (m Manager) spec(name string) (sandbox.Spec, error) {
+// contained returns the definition of a server that has a container, and the file that it is in.
+func (m Manager) contained(name string) (config.Server, *config.File, error) {
 	set, err := m.Source.Load()
 	if err != nil {
-		return sandbox.Spec{}, err
+		return config.Server{}, nil, err
 	}
 	server, err := find(set.Config, name)
 	if err == nil && server.URL != "" {
 		err = fmt.Errorf("%s is an external server, and has no container", name)
 	}
-	return sandbox.Spec{Name: name, Server: withHost(set, server)}, err
+	return withHost(set, server), set.Config, err
 }
 
 // Pull takes the newest image and npm package that a server's definition allows.
 func (m Manager) Pull(ctx context.Context, name string, progress func(string)) (sandbox.Image, error) {
-	spec, err := m.spec(name)
+	server, _, err := m.contained(name)
 	if err != nil {
 		return sandbox.Image{}, err
 	}
-	image, err := m.Runtime.Prepare(ctx, spec, true, progress)
+	image, err := m.Runtime.Pull(ctx, server, progress)
 	if err != nil {
 		return image, err
 	}
@@ -53,23 +54,25 @@ func (m Manager) Test(ctx context.Context, name string, progress func(string)) (
 
 // Stop removes a server's containers. The next call starts it again.
 func (m Manager) Stop(ctx context.Context, name string) error {
-	if _, err := m.spec(name); err != nil {
+	server, _, err := m.contained(name)
+	if err != nil {
 		return err
 	}
-	_, err := m.Runtime.Stop(ctx, name)
-	return err
+	return m.Runtime.Stop(ctx, name, server)
+}
+
+// Prune removes the containers, images and files that nothing needs.
+func (m Manager) Prune(ctx context.Context) ([]sandbox.Removed, error) {
+	return hosted.Sweep(ctx, m.Source, m.Runtime)
 }
 
 // Logs writes the last tail lines of a server's log, masked, or all if tail is negative.
 func (m Manager) Logs(ctx context.Context, name string, tail int, follow bool, w io.Writer) error {
-	if _, err := m.spec(name); err != nil {
-		return err
-	}
-	set, err := m.Source.Load()
+	_, file, err := m.contained(name)
 	if err != nil {
 		return err
 	}
-	known, err := secrets.Known(m.Source.State, set.Config, name)
+	known, err := secrets.Known(m.Source.State, file, name)
 	if err != nil {
 		return err
 	}

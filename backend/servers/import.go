@@ -14,6 +14,7 @@ import (
 	"mcpops/backend/config"
 	"mcpops/backend/hosts"
 	"mcpops/backend/redact"
+	"mcpops/backend/sandbox"
 )
 
 // ImportOptions say what to import, and to where.
@@ -146,9 +147,7 @@ func fromURL(e assistant.Other) (c Change, err error) {
 }
 
 func fromNPX(args []string, env map[string]string) (c Change, err error) {
-	for len(args) > 0 && slices.Contains([]string{"-y", "--yes", "-q", "--quiet", "--silent", "--"}, args[0]) {
-		args = args[1:]
-	}
+	args = sandbox.SkipNPXOptions(args)
 	switch {
 	case len(args) == 0 || strings.HasPrefix(args[0], "-"):
 		return c, errors.New("it gives npx more than a package and its arguments")

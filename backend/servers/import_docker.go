@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"mcpops/backend/config"
+	"mcpops/backend/policy"
 )
 
 // fromDocker takes the options of docker run that a hosted server has too, and refuses an entry with any other.
@@ -70,11 +71,11 @@ func fromDocker(args []string, env map[string]string, local bool) (Change, error
 
 func checkMounts(mounts []string, local bool) error {
 	for _, mount := range mounts {
-		source, _, _, err := config.SplitMount(mount)
+		source, target, _, err := config.SplitMount(mount)
 		switch source = path.Clean(source); {
 		case err != nil:
 			return err
-		case strings.HasSuffix(source, ".sock") || slices.Contains([]string{"/", "/run", "/var", "/var/run"}, source):
+		case strings.HasSuffix(source, ".sock") || policy.EscapingMount(source, target):
 			return fmt.Errorf("it mounts %s, which gives it control of the host", source)
 		case !local:
 			return errors.New("its mounts are on this machine, and the host is another: import it with a local --host")

@@ -27,7 +27,7 @@ var (
 
 const (
 	serversKey = "servers"
-	// cleanupTime bounds the removal of containers after an edit. What is left falls to the sweep.
+	// cleanupTime bounds the removal of containers and images after an edit. What is left falls to the sweep.
 	cleanupTime = 15 * time.Second
 )
 
@@ -45,21 +45,32 @@ func (m Manager) Add(name string, c Change) error {
 	if given(c.URL) == "" {
 		c.Host = new(given(c.Host))
 	}
-	return m.edit(name, c, true)
+	_, err := m.edit(name, c, true)
+	return err
 }
 
 // Update changes a server. Running assistants follow from their next call.
-func (m Manager) Update(name string, c Change) error { return m.edit(name, c, false) }
+func (m Manager) Update(name string, c Change) error {
+	// An external server that gets a container needs a host, as a new one does.
+	if c.URL != nil && *c.URL == "" {
+		if old, err := m.Get(name); err == nil && old.URL != "" {
+			c.Host = new(given(c.Host))
+		}
+	}
+	_, err := m.edit(name, c, false)
+	return err
+}
 
-func (m Manager) edit(name string, c Change, isNew bool) error {
+// edit returns the definition as it was saved.
+func (m Manager) edit(name string, c Change, isNew bool) (server config.Server, err error) {
 	if c.Host != nil {
 		host, err := m.chooseHost(*c.Host)
 		if err != nil {
-			return err
+			return server, err
 		}
 		c.Host = &host
 	}
-	return config.Edit(m.Source.State, m.Source.Path, func(e *config.Editor) error {
+	err = config.Edit(m.Source.State, m.Source.Path, func(e *config.Editor) error {
 		old, err := find(e.File, name)
 		stored := secrets.Stored{}
 		switch {
@@ -74,19 +85,21 @@ func (m Manager) edit(name string, c Change, isNew bool) error {
 			}
 			maps.Copy(stored, kept)
 		}
-		server, err := c.apply(old, stored)
-		if err != nil {
+		if server, err = c.apply(old, stored); err != nil {
 			return err
 		}
 		write(e, name, old, server)
 		return secrets.Save(m.Source.State, e, name, stored)
 	})
+	return server, err
 }
 
-// Remove deletes a server and its secrets. Left is why its containers or cached tools may remain.
+// Remove deletes a server with its secrets, containers and log, and the images that no server uses any more.
+// Left is why some of that may remain.
 func (m Manager) Remove(ctx context.Context, name string) (left, err error) {
-	err = config.Edit(m.Source.State, m.Source.Path, func(e *config.Editor) error {
-		if _, err := find(e.File, name); err != nil {
+	var server config.Server
+	err = config.Edit(m.Source.State, m.Source.Path, func(e *config.Editor) (err error) {
+		if server, err = find(e.File, name); err != nil {
 			return err
 		}
 		e.Delete(serversKey, name)
@@ -95,21 +108,28 @@ func (m Manager) Remove(ctx context.Context, name string) (left, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return errors.Join(m.cleanUp(ctx, name), hosted.Forget(m.Source, name)), nil
+	ctx, cancel := context.WithTimeout(ctx, cleanupTime)
+	defer cancel()
+	if left = m.removeContainers(ctx, name, server); left == nil {
+		_, left = m.Runtime.PruneImages(ctx)
+	}
+	m.Runtime.RemoveLog(name)
+	return errors.Join(left, hosted.Forget(m.Source, name)), nil
 }
 
 // SetEnabled offers a server's tools, or withdraws them. Left is as for [Manager.Remove].
 func (m Manager) SetEnabled(ctx context.Context, name string, enabled bool) (left, err error) {
-	if err := m.Update(name, Change{Disabled: new(!enabled)}); err != nil || enabled {
+	server, err := m.edit(name, Change{Disabled: new(!enabled)}, false)
+	if err != nil || enabled {
 		return nil, err
 	}
-	return m.cleanUp(ctx, name), nil
-}
-
-func (m Manager) cleanUp(ctx context.Context, name string) error {
 	ctx, cancel := context.WithTimeout(ctx, cleanupTime)
 	defer cancel()
-	if _, err := m.Runtime.Stop(ctx, name); err != nil {
+	return m.removeContainers(ctx, name, server), nil
+}
+
+func (m Manager) removeContainers(ctx context.Context, name string, server config.Server) error {
+	if err := m.Runtime.Stop(ctx, name, server); err != nil {
 		return fmt.Errorf("containers of %s may remain until the next sweep or `server prune`: %w", name, err)
 	}
 	return nil

@@ -46,17 +46,19 @@ func TestImportCodex(t *testing.T) {
 
 func TestImportLeaves(t *testing.T) {
 	for entry, want := range map[string]string{
-		`"command": "uvx", "args": ["x"]`:                                            "it runs uvx",
-		`"command": "cmd", "args": ["/c", "npx", "-y", "p", "C:\\Users"]`:            "path on this machine",
-		`"command": "npx", "args": ["-p", "a", "b"]`:                                 "more than a package",
-		`"command": "npx", "args": ["p"], "env": {"DB": "pg://localhost:5432/x"}`:    "localhost",
-		`"command": "npx", "args": ["p"], "env": {"K": "${input:key}"}`:              "only the assistant",
-		`"command": "npx", "args": ["p"], "cwd": "/x"`:                               "cwd",
-		`"command": "npx", "args": ["p", "--token=abcdef123456"]`:                    "holds a secret",
-		`"command": "npx", "args": "p"`:                                              "wrong type",
-		`"command": "docker", "args": ["run", "--privileged", "i"]`:                  "--privileged",
-		`"command": "docker", "args": ["run", "-v", "/var/run/d.sock:/d.sock", "i"]`: "control of the host",
-		`"command": "/bin/docker-mcp-ops", "args": ["serve"]`:                        "MCP Ops itself",
+		`"command": "uvx", "args": ["x"]`:                                              "it runs uvx",
+		`"command": "cmd", "args": ["/c", "npx", "-y", "p", "C:\\Users"]`:              "path on this machine",
+		`"command": "npx", "args": ["-p", "a", "b"]`:                                   "more than a package",
+		`"command": "npx", "args": ["p"], "env": {"DB": "pg://localhost:5432/x"}`:      "localhost",
+		`"command": "npx", "args": ["p"], "env": {"K": "${input:key}"}`:                "only the assistant",
+		`"command": "npx", "args": ["p"], "cwd": "/x"`:                                 "cwd",
+		`"command": "npx", "args": ["p", "--token=abcdef123456"]`:                      "holds a secret",
+		`"command": "npx", "args": "p"`:                                                "wrong type",
+		`"command": "docker", "args": ["run", "--privileged", "i"]`:                    "--privileged",
+		`"command": "docker", "args": ["run", "-v", "/var/run/d.sock:/d.sock", "i"]`:   "control of the host",
+		`"command": "docker", "args": ["run", "-v", "/etc:/host", "i"]`:                "control of the host",
+		`"command": "docker", "args": ["run", "-v", "//./pipe/docker_engine:/d", "i"]`: "control of the host",
+		`"command": "/bin/docker-mcp-ops", "args": ["serve"]`:                          "MCP Ops itself",
 	} {
 		_, _, err := importOne(t, "c.json", `{"mcpServers": {"a": {`+entry+`}}}`)
 		assert.ErrorContains(t, err, want)
