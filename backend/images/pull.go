@@ -4,9 +4,9 @@ package images
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
-	"github.com/distribution/reference"
 	"github.com/docker/go-units"
 
 	"mcpops/backend/engine"
@@ -33,17 +33,17 @@ func (p Pulled) Changed() bool { return p.ID != p.Before }
 
 // Ensure returns an image, and pulls it only if the engine lacks it.
 func (p Puller) Ensure(ctx context.Context, ref string) (engine.Image, error) {
-	local, err := p.local(ctx, ref)
+	local, err := p.Engine.LocalImage(ctx, ref)
 	if err != nil || local.ID != "" {
 		return local, err
 	}
 	return p.fetch(ctx, ref)
 }
 
-// Pull takes the registry's current image. One that was built on the engine stays: a
-// registry's image of the same name may be anyone's.
+// Pull takes the registry's current image. One that was built on the engine stays, and one that
+// was renamed there is refused: a registry's image of the same name may be anyone's.
 func (p Puller) Pull(ctx context.Context, ref string) (Pulled, error) {
-	local, err := p.local(ctx, ref)
+	local, err := p.Engine.LocalImage(ctx, ref)
 	if err != nil {
 		return Pulled{}, err
 	}
@@ -51,20 +51,13 @@ func (p Puller) Pull(ctx context.Context, ref string) (Pulled, error) {
 		p.Progress(ref + " did not come from a registry, so it stays as it is")
 		return Pulled{local, local.ID}, nil
 	}
+	own := engine.Repository(ref)
+	if local.ID != "" && own != "" && !slices.ContainsFunc(local.Digests, func(d string) bool { return engine.Repository(d) == own }) {
+		return Pulled{}, fmt.Errorf("%s came from %s and was given that name on this host, so a registry's image of that name may be anyone's; "+
+			"use its original name, or the user can remove this one with `docker rmi` first", ref, engine.Repository(local.Digests[0]))
+	}
 	image, err := p.fetch(ctx, ref)
 	return Pulled{image, local.ID}, err
-}
-
-// local returns the zero image if the engine has none of that name.
-func (p Puller) local(ctx context.Context, ref string) (engine.Image, error) {
-	if _, err := reference.ParseAnyReference(ref); err != nil {
-		return engine.Image{}, fmt.Errorf("%.200q cannot name an image: %w", ref, err)
-	}
-	image, err := p.Engine.Image(ctx, ref)
-	if engine.IsNotFound(err) {
-		return engine.Image{}, nil
-	}
-	return image, err
 }
 
 func (p Puller) fetch(ctx context.Context, ref string) (engine.Image, error) {
