@@ -162,10 +162,9 @@ func TestBrokenHostedServersHarmNothing(t *testing.T) {
 	waitNoneHosted(t, u)
 }
 
-func TestHostedKeepRunningFollowsItsToken(t *testing.T) {
-	t.Parallel()
-	u := h.NewUser(t)
-	u.Run("server", "add", "all", "--image", u.UseNPM(), "--transport", "http", "--keep-running",
+func keepRunningFollowsItsToken(t *testing.T, u *h.User) {
+	waitNoneHosted(t, u)
+	u.Run("server", "update", "all", "--transport", "http", "--keep-running",
 		"-e", "PORT=8080", "-e", "API_TOKEN="+hostedToken("first"), "--", h.Everything, "streamableHttp")
 	one, two := u.Serve(), u.Serve()
 	shared := func() string {
@@ -241,4 +240,5 @@ func TestHostedEverything(t *testing.T) {
 			}
 		})
 	}
+	t.Run("keep-running follows its token", func(t *testing.T) { keepRunningFollowsItsToken(t, user.For(t)) })
 }

@@ -13,9 +13,6 @@ import (
 	"mcpops/backend/sandbox"
 )
 
-// baseLabel holds the id of the image that a hosted server's package was installed on.
-const baseLabel = "mcpops.base"
-
 func surveyImages(ctx context.Context, t *gate.Target, scope string) ([]item, error) {
 	images, err := t.Reader.Images(ctx)
 	if err != nil {
@@ -85,7 +82,7 @@ func originOf(image engine.StoredImage) (origin, scope string) {
 func hostedImages(ctx context.Context, t *gate.Target, images []engine.StoredImage) (ids []string, err error) {
 	for _, image := range images {
 		if _, installed := image.Labels[sandbox.PackageLabel]; installed {
-			ids = append(ids, image.ID, image.Labels[baseLabel])
+			ids = append(ids, image.ID, image.Labels[sandbox.BaseLabel])
 		}
 	}
 	for _, server := range t.Policy().Config.Servers {

@@ -84,7 +84,7 @@ func (r *Runtime) install(ctx context.Context, job installation) (Image, error) 
 // save makes an image of the container that has installed a package, unless the old one holds the same.
 func (r *Runtime) save(ctx context.Context, job installation, container string, report installReport) (Image, error) {
 	labels := map[string]string{
-		PackageLabel: job.Name + "@" + report.Version, baseLabel: job.base, nodeLabel: strconv.Itoa(report.PrefersNode),
+		PackageLabel: job.Name + "@" + report.Version, BaseLabel: job.base, nodeLabel: strconv.Itoa(report.PrefersNode),
 		ownerLabel: "", processLabel: "",
 	}
 	if report.Version == "" {
@@ -93,7 +93,7 @@ func (r *Runtime) save(ctx context.Context, job installation, container string, 
 	if mirror, err := url.Parse(job.Registry); err == nil {
 		labels[registryLabel] = mirror.Host
 	}
-	if job.old.Labels[PackageLabel] == labels[PackageLabel] && job.old.Labels[baseLabel] == job.base {
+	if job.old.Labels[PackageLabel] == labels[PackageLabel] && job.old.Labels[BaseLabel] == job.base {
 		return newImage(job.old.ID, job.old.Labels), nil
 	}
 	// The record comes first, so that a crash leaves no image that we do not know of.

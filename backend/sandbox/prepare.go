@@ -10,12 +10,13 @@ import (
 	"mcpops/backend/images"
 )
 
-// PackageLabel marks an image that holds an installed package, as NAME@VERSION. A hosted server
-// may need such an image though no container uses it.
-const PackageLabel = "mcpops.package"
-
+// The labels of an image that holds an installed package. A hosted server may need it, and its base, though no container does.
 const (
-	baseLabel     = "mcpops.base"     // the id of the image that the package was installed on
+	// PackageLabel is NAME@VERSION.
+	PackageLabel = "mcpops.package"
+	// BaseLabel is the id of the image that the package was installed on.
+	BaseLabel = "mcpops.base"
+
 	registryLabel = "mcpops.registry" // the mirror that it came from
 	nodeLabel     = "mcpops.node"     // a newer Node that one of its dependencies asks for
 )

@@ -14,8 +14,8 @@ import (
 	"mcpops/backend/config"
 )
 
-// MaxValueBytes leaves room for a name within the 128 KB that Linux allows one variable.
-const MaxValueBytes = 120 << 10
+// maxValueBytes leaves room for a name within the 128 KB that Linux allows one variable.
+const maxValueBytes = 120 << 10
 
 const (
 	envKind  = "env"
@@ -39,8 +39,8 @@ func (r reference) read(file *config.File) (string, error) {
 		return "", fmt.Errorf("%s: %w", r, err)
 	}
 	// A pipe would hold up the call for ever.
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > MaxValueBytes) {
-		return "", fmt.Errorf("%s must be a regular file of at most %d KB", r, MaxValueBytes>>10)
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxValueBytes) {
+		return "", fmt.Errorf("%s must be a regular file of at most %d KB", r, maxValueBytes>>10)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -101,8 +101,8 @@ func Anchor(text string) (string, error) {
 // CheckValue refuses what a variable or a header cannot carry.
 func CheckValue(value string, header bool) error {
 	switch {
-	case len(value) > MaxValueBytes:
-		return fmt.Errorf("a value is at most %d KB", MaxValueBytes>>10)
+	case len(value) > maxValueBytes:
+		return fmt.Errorf("a value is at most %d KB", maxValueBytes>>10)
 	case !utf8.ValidString(value) || strings.Contains(value, "\x00"):
 		return errors.New("a value must be UTF-8 text")
 	case header && strings.ContainsFunc(value, unicode.IsControl):

@@ -42,7 +42,7 @@ func TestResolve(t *testing.T) {
 
 func TestResolveNamesWhatIsMissing(t *testing.T) {
 	dir := state.Dir(t.TempDir())
-	assert.NilError(t, os.WriteFile(dir.Path("large"), make([]byte, MaxValueBytes+1), 0o600))
+	assert.NilError(t, os.WriteFile(dir.Path("large"), make([]byte, maxValueBytes+1), 0o600))
 	for item, want := range map[string]string{
 		"A=${file:large}":           "at most 120 KB",
 		"A=${env:NOT_SET_ANYWHERE}": "${env:NOT_SET_ANYWHERE} is not set",
