@@ -48,6 +48,7 @@ func TestErrorsGiveLineAndCause(t *testing.T) {
 		`"protect": "db"`:                      `protect must be a list`,
 		`"protect": ["db, web"]`:               `can match no container`,
 		`"protect": ["^db$"]`:                  `can match no container`,
+		"\"allowBinds\": [\"/srv/caf\xe9\"]":   `an item of allowBinds is not UTF-8`,
 		`"timeoutSeconds": 1.5`:                `a whole number`,
 		`"url": "nas:2375"`:                    `url must start with`,
 		`"url": "unix://docker.sock"`:          `absolute path`,

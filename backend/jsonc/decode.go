@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 
@@ -69,6 +70,9 @@ func (d *Document) fill(into reflect.Value, from *hujson.Value, subject string) 
 			return d.fillSlice(into, value, subject)
 		}
 	case hujson.Literal:
+		if !utf8.Valid(value) { // encoding/json would put U+FFFD in a path without a word.
+			return errorAt(d.text, from.StartOffset, subject+" is not UTF-8; save the file in that encoding")
+		}
 		err := json.Unmarshal(value, into.Addr().Interface())
 		if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); mismatch || value.Kind() == 'n' {
 			break
