@@ -12,6 +12,7 @@ import (
 	"mcpops/backend/output"
 )
 
+// carryOut removes what is in a plan and still unused.
 func carryOut(ctx context.Context, t *gate.Target, k kind, o Options) (output.Result, error) {
 	p, err := loadPlan(t, o.Kind, o.Plan)
 	if err != nil {
@@ -23,7 +24,7 @@ func carryOut(ctx context.Context, t *gate.Target, k kind, o Options) (output.Re
 	}
 	items, skipped := stillUnused(p.Items, found)
 	report := func(verb string, items []item) output.Result {
-		result := output.Textf("%s: %s %s.\n%s", t.Host.Name, verb, total(o.Kind, items), strings.Join(skipped, "\n"))
+		result := output.Textf("%s: %s %s.\n%s", t.Host.Name, verb, k.total(items), strings.Join(skipped, "\n"))
 		result.Rest = "a new plan shows what is left"
 		return result
 	}
@@ -34,12 +35,12 @@ func carryOut(ctx context.Context, t *gate.Target, k kind, o Options) (output.Re
 		return report("removed", nil), nil
 	}
 	var names []string
-	if k.shown == 0 {
+	if k.sample == 0 {
 		for _, it := range items {
 			names = append(names, it.Name)
 		}
 	}
-	e, err := t.PermitWith("remove "+total(o.Kind, items), strings.Join(names, "\n"))
+	e, err := t.PermitWith("remove "+k.total(items), strings.Join(names, "\n"))
 	if err != nil {
 		return output.Result{}, err
 	}

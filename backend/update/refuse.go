@@ -24,8 +24,8 @@ func replaceable(c *engine.Container) error {
 	return nil
 }
 
-// undisputed refuses while another update of that name, say from another machine, has containers.
-func undisputed(list []engine.Holder, name, own string) error {
+// noOtherUpdate refuses while another update of that name, say from another machine, has containers. Own is this update's.
+func noOtherUpdate(list []engine.Holder, name, own string) error {
 	for _, c := range list {
 		if c.Name != own && (strings.HasPrefix(c.Name, name+oldMark) || strings.HasPrefix(c.Name, name+newMark)) {
 			return fmt.Errorf("another update of %s is under way, or has left %s behind; wait for it, or remove that container if it is not needed", name, c.Name)

@@ -27,29 +27,34 @@ func (u *job) replace(ctx context.Context, e *engine.Engine, c *claim, image eng
 	if failure == nil {
 		j.Proven = true
 		failure = c.save(j)
-		j.Proven = failure == nil
 	}
-	if !j.Proven {
-		u.t.Progress("rolling back")
+	if failure != nil {
+		j.Proven = false
+		return output.Result{}, u.undo(ctx, e, c, j, failure, outcome.Evidence)
 	}
-	said, err := conclude(ctx, e, c, j)
-	if failure == nil {
-		result := u.report(image, outcome)
-		if err != nil {
-			result.Notes = append(result.Notes, "The old container could not be removed: "+err.Error())
-		}
-		return result, nil
+	result := u.report(image, outcome)
+	if _, err := conclude(ctx, e, c, j); err != nil {
+		result.Notes = append(result.Notes, "The old container could not be removed: "+err.Error())
 	}
+	return result, nil
+}
+
+// undo rolls a failed update back, and returns the error that tells of both.
+func (u *job) undo(ctx context.Context, e *engine.Engine, c *claim, j *journal, failure error, evidence string) error {
 	if ctx.Err() != nil {
 		failure = errors.New("the call was cancelled")
 	}
-	if said += "."; err != nil {
+	u.t.Progress("rolling back")
+	said, err := conclude(ctx, e, c, j)
+	if err != nil {
 		said = "the rollback is unfinished: " + err.Error()
+	} else {
+		said += "."
 	}
 	if u.Image == u.old.Image {
 		said += fmt.Sprintf(" %s still names the new image, so whatever recreates the container would take that.", u.Image)
 	}
-	return output.Result{}, errors.New(strings.TrimSpace(fmt.Sprintf("%s was not updated to %s: %v; %s\n%s", j.Name, u.Image, failure, said, outcome.Evidence)))
+	return errors.New(strings.TrimSpace(fmt.Sprintf("%s was not updated to %s: %v; %s\n%s", j.Name, u.Image, failure, said, evidence)))
 }
 
 // attempt takes the steps of an update, up to the first that fails. At no point between two of them
@@ -57,26 +62,26 @@ func (u *job) replace(ctx context.Context, e *engine.Engine, c *claim, image eng
 // old one has lost its restart policy before the new one first runs.
 func (u *job) attempt(ctx context.Context, e *engine.Engine, c *claim, j *journal, image engine.Image) (outcome deploy.Outcome, err error) {
 	// The engine goes on with a request that is cancelled, and a rollback has to know its effect.
-	whole := context.WithoutCancel(ctx)
+	uncancelled := context.WithoutCancel(ctx)
 	var id string
 	steps := []struct {
 		needed bool
 		what   string
 		run    func() error
 	}{
-		{true, "creating the new container", func() (err error) { id, err = u.create(whole, e, j, image); return err }},
+		{true, "creating the new container", func() (err error) { id, err = u.create(uncancelled, e, j, image); return err }},
 		{true, "saving the way back", func() error { j.NewID = id; return c.save(j) }},
-		{j.restarts(), "suspending the old container's restart policy", func() error { return e.SetRestartPolicy(whole, j.OldID, "no") }},
+		{j.restarts(), "suspending the old container's restart policy", func() error { return e.SetRestartPolicy(uncancelled, j.OldID, "no") }},
 		{j.WasRunning, "stopping the old container", func() error {
 			j.Stopping = true
 			if err := c.save(j); err != nil {
 				return err
 			}
-			return e.Stop(whole, j.OldID, nil)
+			return e.Stop(uncancelled, j.OldID, nil)
 		}},
-		{true, "setting the old container aside", func() error { return e.Rename(whole, j.OldID, j.oldName()) }},
-		{true, "naming the new container", func() error { return e.Rename(whole, id, j.Name) }},
-		{j.WasRunning, "starting the new container", func() error { return e.Start(whole, id) }},
+		{true, "setting the old container aside", func() error { return e.Rename(uncancelled, j.OldID, j.oldName()) }},
+		{true, "naming the new container", func() error { return e.Rename(uncancelled, id, j.Name) }},
+		{j.WasRunning, "starting the new container", func() error { return e.Start(uncancelled, id) }},
 		{j.WasRunning, "watching the new container", func() (err error) { outcome, err = deploy.Watch(ctx, u.t, id, u.Patience); return err }},
 	}
 	for _, step := range steps {
@@ -126,5 +131,5 @@ func (u *job) create(ctx context.Context, e *engine.Engine, j *journal, image en
 	if err != nil {
 		return "", err
 	}
-	return id, undisputed(list, j.Name, j.newName())
+	return id, noOtherUpdate(list, j.Name, j.newName())
 }

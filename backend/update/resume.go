@@ -16,8 +16,8 @@ import (
 // Tool is the name under which a resumed update is audited.
 const Tool = "docker_update"
 
-// settled is the age from which a new container that still runs is not removed unasked: people have come to rely on it.
-const settled = time.Hour
+// reliedOnAfter is the age from which a new container that still runs is not removed unasked: people have come to rely on it.
+const reliedOnAfter = time.Hour
 
 // Resume deals with the updates on a host whose process has died, and returns a note on each. It
 // concludes those that the policy lets it, if the call may act, and says how to conclude the others.
@@ -55,7 +55,7 @@ func resume(ctx context.Context, t *gate.Target, name string, mayAct func() bool
 		return note + ", and this call may not conclude it. " + j.byHand()
 	case t.Host.Confirm:
 		return fmt.Sprintf("%s. Call %s on it, which asks the user and concludes it. %s", note, Tool, j.byHand())
-	case !j.Proven && fresh != nil && fresh.State.Live() && time.Since(j.Began) > settled:
+	case !j.Proven && fresh != nil && fresh.State.Live() && time.Since(j.Began) > reliedOnAfter:
 		return fmt.Sprintf("%s long ago, and the new container is running. To keep it, remove %s; to roll back, call %s on %s.", note, old.Name, Tool, name)
 	}
 	reply := t.Aside(ctx, Tool, map[string]string{"container": name, "resumed": "after an interruption"}, func(t *gate.Target) (output.Result, error) {

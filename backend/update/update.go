@@ -113,7 +113,7 @@ func (u *job) check(ctx context.Context) (err error) {
 		return err
 	}
 	all, err := u.t.Reader.Holders(ctx)
-	if err = cmp.Or(err, undisputed(all, u.old.Name, "")); err != nil {
+	if err = cmp.Or(err, noOtherUpdate(all, u.old.Name, "")); err != nil {
 		return err
 	}
 	return u.checkDependents(ctx, all)
