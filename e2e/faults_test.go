@@ -72,13 +72,15 @@ func TestEngineRestartsUnderAServer(t *testing.T) {
 
 func TestConnectionsAreLostWhileTheHostStaysUp(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"tls stranded", "ssh stranded", "ssh cut"} {
+	for _, name := range []string{"tls stranded", "ssh stranded", "ssh killed"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c, u := idleBox(t, h.Busybox), h.NewUser(t)
 			var link *h.Link
+			var ssh *h.SSHHost
 			if strings.HasPrefix(name, "ssh") {
-				link = u.SSHContext("far").Link
+				ssh = u.SSHContext("far")
+				link = ssh.Link
 			} else {
 				tls := h.TLS(t)
 				u.Context("far", tls.Endpoint())
@@ -91,8 +93,9 @@ func TestConnectionsAreLostWhileTheHostStaysUp(t *testing.T) {
 			assert.Equal(t, s.OK("box__count", nil), "1")
 			term := openTerminal(t, s, h.Args{"host": "far", "containerId": c.Name})
 
-			if strings.HasSuffix(name, "cut") {
-				link.Cut()
+			if strings.HasSuffix(name, "killed") {
+				h.Need(t, "pgrep")
+				assert.Assert(t, ssh.Server.KillConnections() > 0)
 			} else {
 				link.Strand()
 			}

@@ -182,6 +182,24 @@ func (s *Server) Log() string {
 	return string(b)
 }
 
+// KillConnections kills the processes that serve the open connections, and returns how many
+// there were. The server goes on listening. It needs pgrep.
+func (s *Server) KillConnections() (killed int) {
+	var kill func(parent string)
+	kill = func(parent string) {
+		children, _ := exec.Command("pgrep", "-P", parent, "^sshd").Output() // It fails if there are none.
+		for child := range strings.FieldsSeq(string(children)) {
+			kill(child)
+			pid, _ := strconv.Atoi(child)
+			if process, err := os.FindProcess(pid); err == nil && process.Kill() == nil {
+				killed++
+			}
+		}
+	}
+	kill(strconv.Itoa(s.cmd.Process.Pid))
+	return killed
+}
+
 // Stop ends the server and its connections and removes Dir.
 func (s *Server) Stop() {
 	if s.relay != nil {
