@@ -77,9 +77,11 @@ func TestIncidentsThatTheEngineHasForgotten(t *testing.T) {
 		stoppedWithin(seconds)(t, c)
 		return c
 	}
+	limited := h.Container(t, h.Spec{Edit: memoryOf(32, "no")})
 	killed := stopped(":", 0, "no")
 	says := map[*h.Instance][]string{
-		killed: {"nothing wrong found in what could be checked", "NOT CHECKED who ended it"},
+		limited: {"nothing wrong found in what could be checked", "NOT CHECKED OOM kills of its child processes"},
+		killed:  {"nothing wrong found in what could be checked", "NOT CHECKED who ended it"},
 		stopped("trap 'exit 1' TERM", 60, "unless-stopped"):            {"nothing wrong found", "stopped on purpose"},
 		stopped("trap 'echo Received SIGTERM; exit 1' TERM", 60, "no"): {"nothing wrong found in what could be checked", "Received SIGTERM"},
 		h.Container(t, dyingWords("ERROR no licence, shutting down")):  {"FAIL", "no longer say whether it was asked to stop", "no licence"},

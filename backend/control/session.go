@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"mcpops/backend/shell"
@@ -32,13 +33,17 @@ func Sessions(peers []Peer) []Session {
 func Find(dir state.Dir, id string) (Session, error) {
 	var matches []Session
 	var ids []string
-	for _, s := range Sessions(Servers(dir)) {
+	peers := Servers(dir)
+	for _, s := range Sessions(peers) {
 		if id != "" && strings.HasPrefix(s.ID, id) {
 			matches, ids = append(matches, s), append(ids, s.ID)
 		}
 	}
 	switch len(matches) {
 	case 0:
+		if i := slices.IndexFunc(peers, func(p Peer) bool { return p.Err != nil }); i >= 0 {
+			return Session{}, fmt.Errorf("no open session %q was found, but %w", id, peers[i].Err)
+		}
 		return Session{}, fmt.Errorf("no open session %q; see docker mcpops session ls", id)
 	case 1:
 		return matches[0], nil

@@ -22,7 +22,7 @@ var (
 type config struct {
 	version string
 	pools   []poolConfig
-	// problem is FPM's message, if it rejects the configuration.
+	// problem says why the pools are not known: as a rule, that FPM rejects the configuration.
 	problem string
 	// unwritable is the pid file, if the master could not write it.
 	unwritable string
@@ -115,7 +115,7 @@ func parseConfig(text string) config {
 		if len(messages) == 0 {
 			messages = []string{"php-fpm -t failed with no message"}
 		}
-		c.pools, c.problem = nil, strings.Join(messages, "; ")
+		c.pools, c.problem = nil, "the configuration fails its test: "+strings.Join(messages, "; ")
 	}
 	return c
 }

@@ -17,7 +17,7 @@ func (s site) obstacle(ctx context.Context, m master) (string, error) {
 	case err != nil:
 		return "", err
 	case c.problem != "":
-		return "the configuration fails its test: " + c.problem, nil
+		return c.problem, nil
 	case asRoot:
 		return "pool " + pool + " would run as root, at which a master started without -R exits; give it another user", nil
 	case c.unwritable != "":

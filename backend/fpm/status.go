@@ -79,7 +79,7 @@ func assess(found survey, configs []config, limit int64) status {
 	for i, m := range found.masters {
 		c := configs[i]
 		if c.problem != "" {
-			findings = append(findings, "The configuration on disk fails its test, so the load is unknown and a restart may fail: "+c.problem+".")
+			findings = append(findings, "The load is unknown, and so is whether a restart would work, as "+c.problem+".")
 		}
 		pools := m.pools(c, found)
 		report.MemoryAtMaxMB += megabytes(m.rss)

@@ -65,7 +65,7 @@ func locate(ctx context.Context, t *gate.Target, o Options) (*place, error) {
 		return nil, err
 	}
 	app := php.Detect(ctx, t.Reader, c)
-	p := &place{pass: pass, env: o.Env, isPHP: app.Kind != "", secrets: redact.Secrets(slices.Concat(c.Env, o.Env), slices.Concat(c.Command, c.HealthCommand), c.Labels)}
+	p := &place{pass: pass, env: o.Env, isPHP: app.Kind != "", secrets: slices.Concat(c.Secrets(), redact.Secrets(o.Env, nil, nil))}
 	user, dirs := o.User, []string{c.WorkingDir, "/"}
 	if p.isPHP {
 		user, dirs = cmp.Or(user, app.User), []string{app.Dir, "/var/www", c.WorkingDir, "/"}

@@ -3,14 +3,12 @@ package projects
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/php"
-	"mcpops/backend/redact"
 )
 
 // A container's settings never change, but a master can start late or end. So an answer holds
@@ -58,7 +56,7 @@ func recognise(ctx context.Context, t *gate.Target, listed engine.Summary) (php.
 	}
 	known = entry{app: app, until: time.Now().Add(min(time.Since(c.State.StartedAt)/10, maxAge))}
 	if app.Kind != "" {
-		known.secrets = redact.Secrets(c.Env, slices.Concat(c.Command, c.HealthCommand), c.Labels)
+		known.secrets = c.Secrets()
 	}
 
 	memory.Lock()
