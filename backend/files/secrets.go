@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"mcpops/backend/engine"
-	"mcpops/backend/php"
 	"mcpops/backend/redact"
 )
 
@@ -35,7 +34,7 @@ func EnvSecrets(ctx context.Context, e *engine.Engine, containerID string, folde
 			if unanswered(err) {
 				return fmt.Errorf("reading %s for the secrets to mask: %w", name, err)
 			}
-			secrets[i] = php.EnvFileSecrets(data)
+			secrets[i] = redact.InEnvFile(data)
 			return nil
 		})
 	}

@@ -102,7 +102,7 @@ func (p *place) withShell(o Options, answer string) error {
 		return fmt.Errorf("%s has no folder %.200q; leave workingDir out to get %s", name, o.WorkingDir, lines[2])
 	}
 	p.shell, p.user, p.appDir, p.dir = lines[0], lines[1], lines[2], path.Clean(lines[3])
-	p.secrets = append(p.secrets, php.EnvFileSecrets([]byte(lines[4]))...)
+	p.secrets = append(p.secrets, redact.InEnvFile([]byte(lines[4]))...)
 	return nil
 }
 

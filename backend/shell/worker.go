@@ -9,7 +9,7 @@ import (
 
 	"mcpops/backend/engine"
 	"mcpops/backend/output"
-	"mcpops/backend/php"
+	"mcpops/backend/redact"
 )
 
 // worker is the shell that holds a session's state.
@@ -110,7 +110,7 @@ func (s *session) reported(w *worker, r report) {
 		s.info.WorkingDir = r.dir
 	}
 	if r.envFiles != "" {
-		s.learn(php.EnvFileSecrets([]byte(r.envFiles)))
+		s.learn(redact.InEnvFile([]byte(r.envFiles)))
 	}
 	switch c := s.command; {
 	case c == nil || c.tag != r.tag || w != s.worker:

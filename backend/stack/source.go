@@ -11,8 +11,8 @@ import (
 
 	"mcpops/backend/deploy"
 	"mcpops/backend/gate"
-	"mcpops/backend/php"
 	"mcpops/backend/policy"
+	"mcpops/backend/redact"
 )
 
 const maxFileBytes = 4 << 20
@@ -58,7 +58,7 @@ func (s *source) readVariables(t *gate.Target, path string) ([]byte, error) {
 	data, err := s.read(path)
 	// Compose also takes NAME: value.
 	assignments := regexp.MustCompile(`(?m)^([^=:\n]+):`).ReplaceAll(data, []byte("$1="))
-	t.Conceal(withEscapes(slices.Concat(php.EnvFileSecrets(data), php.EnvFileSecrets(assignments)))...)
+	t.Conceal(withEscapes(slices.Concat(redact.InEnvFile(data), redact.InEnvFile(assignments)))...)
 	return data, err
 }
 

@@ -1,17 +1,15 @@
-package php
+package redact
 
 import (
 	"slices"
 	"strings"
-
-	"mcpops/backend/redact"
 )
 
-// EnvFileSecrets returns the secret values of a dotenv file.
+// InEnvFile returns the secret values of a dotenv file, for With.
 //
 // Dotenv libraries give up at the first bad line and keep one value for each name. Here a bad
 // line costs only itself, and a value that is overridden or commented out is a secret all the same.
-func EnvFileSecrets(data []byte) []string {
+func InEnvFile(data []byte) []string {
 	text := strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(string(data))
 	var env []string
 	// Each line is tried, also within a quoted value: its quote may be one that was never meant to span lines.
@@ -26,7 +24,7 @@ func EnvFileSecrets(data []byte) []string {
 		}
 		text = next
 	}
-	secrets := redact.Secrets(env, nil, nil)
+	secrets := Secrets(env, nil, nil)
 	for _, secret := range secrets {
 		// Laravel's APP_KEY is also printed without its prefix.
 		if key, ok := strings.CutPrefix(secret, "base64:"); ok {
@@ -55,7 +53,7 @@ func readings(text string) []string {
 		return nil
 	}
 	if quote := line[0]; quote == '"' || quote == '\'' {
-		if end := closing(text[1:], quote); end >= 0 {
+		if end := dotenvQuoteEnd(text[1:], quote); end >= 0 {
 			raw := text[1 : 1+end]
 			if quote == '\'' || !strings.Contains(raw, `\`) {
 				return []string{raw}
@@ -73,9 +71,9 @@ func readings(text string) []string {
 	return []string{strings.TrimSpace(line), strings.TrimSpace(short)}
 }
 
-// closing returns the place of the quote that ends a value, or -1. One on a later line
+// dotenvQuoteEnd returns the place of the quote that ends a value, or -1. One on a later line
 // counts only at that line's end, or it would be the opening quote of another value.
-func closing(text string, quote byte) int {
+func dotenvQuoteEnd(text string, quote byte) int {
 	for i := 0; i < len(text); i++ {
 		switch {
 		case text[i] == '\\' && quote == '"':
