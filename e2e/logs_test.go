@@ -162,3 +162,21 @@ func TestLogsRejoinALineThatDockerSplit(t *testing.T) {
 		})
 	}
 }
+
+// A log is opened while its container is looked up, on a guess at what the name means.
+func TestLogsFollowANameToAnotherContainer(t *testing.T) {
+	t.Parallel()
+	first := harness.Container(t, harness.Spec{Name: "web", Exits: true, Script: `echo "first $DB_PASSWORD"`, Env: []string{"DB_PASSWORD=plum-tractor-violet"}})
+	second := harness.Container(t, harness.Spec{Name: "next", Exits: true, Script: "echo second"})
+	u := harness.NewUser(t)
+	s, args := u.Serve(), harness.Args{"container": first.Name}
+	for range 2 {
+		harness.Has(t, s.OK("docker_get_logs", args), "first ***REDACTED***")
+	}
+	u.Docker("rename", first.Name, first.Name+"-old")
+	harness.Has(t, s.Fails("docker_get_logs", args), "no container")
+	u.Docker("rename", second.Name, first.Name)
+	text := s.OK("docker_get_logs", args)
+	harness.Has(t, text, "second")
+	harness.Lacks(t, text, "first", "plum")
+}

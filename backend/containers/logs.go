@@ -29,13 +29,16 @@ func Logs(ctx context.Context, call *gate.Call, host string, s Selector, query l
 	if err != nil {
 		return output.Result{}, err
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	open := t.Reader.ExpectLogs(ctx, s.Container, engine.LogOptions(query.Window()))
 	selected, err := s.find(ctx, t, false)
 	if err != nil {
 		return output.Result{}, err
 	}
 	sources := make([]logs.Source, len(selected))
 	for i, c := range selected {
-		sources[i] = LogSource(t, c)
+		sources[i] = logSource(t, c, open)
 	}
 	query.MaxBytes = t.Budget()
 	text, err := logs.Read(ctx, sources, query)
@@ -44,11 +47,15 @@ func Logs(ctx context.Context, call *gate.Call, host string, s Selector, query l
 
 // LogSource returns a container's log, masked for all the secrets that the call has seen so far.
 func LogSource(t *gate.Target, c *engine.Container) logs.Source {
+	return logSource(t, c, t.Reader.Logs)
+}
+
+func logSource(t *gate.Target, c *engine.Container, open engine.LogOpener) logs.Source {
 	id, server := c.ID, c.Labels[policy.HostedLabel] // The rest of the record need not be held while the log is read.
 	return logs.Source{
 		Name: c.Name, TTY: c.TTY, Masker: t.Masker(),
 		Open: func(ctx context.Context, w logs.Window) (io.ReadCloser, error) {
-			body, err := t.Reader.Logs(ctx, id, engine.LogOptions{Tail: w.Tail, Since: w.Since, Until: w.Until})
+			body, err := open(ctx, id, engine.LogOptions(w))
 			if server != "" && err != nil && strings.Contains(err.Error(), "does not support reading") {
 				err = fmt.Errorf("the engine keeps no log of a hosted MCP server; the user can read it with: docker mcpops server logs %s", server)
 			}

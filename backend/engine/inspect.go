@@ -16,8 +16,15 @@ import (
 	"github.com/docker/go-connections/nat"
 )
 
+// IsName reports whether Docker could give a container, a volume or a network such a name or id.
+// Anything else must stay out of a request's path.
+func IsName(s string) bool {
+	const first = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	return s != "" && strings.Contains(first, s[:1]) && strings.Trim(s, first+"_.-") == ""
+}
+
 // Inspect returns the container that the engine takes ref to mean. The caller has
-// checked that ref is a name or an id, since it becomes part of a URL.
+// checked ref with [IsName].
 func (r *Reader) Inspect(ctx context.Context, ref string) (*Container, error) {
 	return read(ctx, r, func(api *client.Client) (*Container, error) {
 		c, raw, err := api.ContainerInspectWithRaw(ctx, ref, false)
@@ -29,6 +36,7 @@ func (r *Reader) Inspect(ctx context.Context, ref string) (*Container, error) {
 		}
 		details := newContainer(c)
 		details.Raw = raw
+		r.lastIDs.put(details.Name, details.ID)
 		return details, nil
 	})
 }

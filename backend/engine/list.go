@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
@@ -74,33 +73,11 @@ func ShortID(id string) string {
 	return id[:min(len(id), 12)]
 }
 
-// imageNames remembers, by container id, the image names that a list does not give.
-// They never change, so a warm list stays one request.
-type imageNames struct {
-	mu    sync.Mutex
-	names map[string]string
-}
-
-const maxImageNames = 10_000
-
-func (n *imageNames) get(id string) (string, bool) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	name, ok := n.names[id]
-	return name, ok
-}
-
-func (n *imageNames) put(id, name string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.names == nil || len(n.names) >= maxImageNames {
-		n.names = map[string]string{}
-	}
-	n.names[id] = name
-}
-
 // nameImages replaces the hash that the engine lists for an image whose tag has moved.
 func (r *Reader) nameImages(ctx context.Context, list []Summary) {
+	// The engine lists a container that it is stuck on, but would keep an inspect waiting.
+	ctx, cancel := context.WithTimeout(ctx, r.link.endpoint.patience())
+	defer cancel()
 	var group errgroup.Group
 	group.SetLimit(maxIdle)
 	for i := range list {
@@ -108,15 +85,15 @@ func (r *Reader) nameImages(ctx context.Context, list []Summary) {
 		if !strings.HasPrefix(c.Image, "sha256:") {
 			continue
 		}
-		if name, ok := r.images.get(c.ID); ok {
+		if name, ok := r.imageNames.get(c.ID); ok {
 			c.Image = name
 			continue
 		}
 		group.Go(func() error {
-			// A container that has gone since the list keeps its hash.
+			// A container that has gone since the list, or does not answer, keeps its hash.
 			if details, err := r.Inspect(ctx, c.ID); err == nil {
 				c.Image = details.Image
-				r.images.put(c.ID, c.Image)
+				r.imageNames.put(c.ID, c.Image)
 			}
 			return nil
 		})

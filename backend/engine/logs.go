@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/docker/docker/api/types/container"
@@ -22,6 +24,34 @@ func (r *Reader) Logs(ctx context.Context, id string, o LogOptions) (io.ReadClos
 	return read(ctx, r, func(api *client.Client) (io.ReadCloser, error) {
 		return api.ContainerLogs(ctx, id, o.request())
 	})
+}
+
+// LogOpener opens a log, as [Reader.Logs] does.
+type LogOpener func(ctx context.Context, id string, o LogOptions) (io.ReadCloser, error)
+
+// ExpectLogs starts to open the log of the container that last had a name, so that the caller's look-up
+// of the name adds no round trip. The opener uses that log only if it is asked for the very same one.
+// Cancel ctx when done, which closes the log if it was not used.
+func (r *Reader) ExpectLogs(ctx context.Context, name string, expected LogOptions) LogOpener {
+	lastID, known := r.lastIDs.get(name)
+	if !known {
+		return r.Logs
+	}
+	early := sync.OnceValues(func() (io.ReadCloser, error) {
+		body, err := r.Logs(ctx, lastID, expected)
+		if err == nil {
+			context.AfterFunc(ctx, func() { _ = body.Close() })
+		}
+		return body, err
+	})
+	go early() //nolint:errcheck // The opener gets the same outcome.
+	var used atomic.Bool
+	return func(ctx context.Context, id string, o LogOptions) (io.ReadCloser, error) {
+		if id == lastID && o == expected && !used.Swap(true) {
+			return early()
+		}
+		return r.Logs(ctx, id, o)
+	}
 }
 
 // FollowLogs gives scan a container's log from a time on, as a stream that ends when the container

@@ -46,8 +46,11 @@ func (p *Pool) Close() {
 // Reader is the part of an engine that changes nothing.
 type Reader struct {
 	link    *link
-	images  imageNames
 	samples samples
+	// imageNames are by container id. They never change, so a warm list stays one request.
+	imageNames memo
+	// lastIDs are by container name. They are only a guess, since a name can pass to another container.
+	lastIDs memo
 }
 
 // Engine can also change things. Operations get one only from the policy gate.

@@ -43,14 +43,19 @@ type selection struct {
 // the first, which may be the end of a split line, need not be shown.
 const tailSlack = 4
 
-// collect reads one source.
-func (q *selection) collect(ctx context.Context, src Source) *excerpt {
-	// The Engine takes the tail first, so it cannot help when lines are filtered.
+// Window returns the part of a log that [Read] asks for first.
+func (q Query) Window() Window {
 	window := Window{Tail: -1, Since: q.Since, Until: q.Until}
-	if q.pattern == nil && q.Until.IsZero() {
+	// The Engine takes the tail first, so it cannot help when lines are filtered.
+	if q.Grep == "" && !q.Group && q.Until.IsZero() {
 		window.Tail = q.Tail + tailSlack
 	}
-	for {
+	return window
+}
+
+// collect reads one source.
+func (q *selection) collect(ctx context.Context, src Source) *excerpt {
+	for window := q.Window(); ; {
 		e := &excerpt{name: src.Name}
 		if q.fill(ctx, e, src, window) {
 			return e

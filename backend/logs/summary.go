@@ -11,7 +11,7 @@ import (
 )
 
 func (q *selection) summarise(ctx context.Context, src Source) *excerpt {
-	digest, err := Summarise(ctx, src, Window{Tail: -1, Since: q.Since, Until: q.Until}, q.pattern)
+	digest, err := Summarise(ctx, src, q.Window(), q.pattern)
 	return &excerpt{name: src.Name, digest: digest, err: err, opened: err == nil || digest.Lines > 0}
 }
 
