@@ -105,7 +105,7 @@ func (r Request) parse() (*options, error) {
 		return o, err
 	}
 	o.Labels, o.LogOptions = opts.ConvertKVStringsToMap(o.labels), opts.ConvertKVStringsToMap(o.logOptions)
-	if o.Name != "" && !isName(o.Name) {
+	if o.Name != "" && !engine.IsName(o.Name) {
 		return o, fmt.Errorf("%.100q cannot name a container: use letters, digits and _.-", o.Name)
 	}
 	if o.remove && o.Restart != "" && o.Restart != "no" {

@@ -121,7 +121,7 @@ func (r *Rules) Network(ctx context.Context, ref string, toCreate bool) error {
 	if slices.Contains([]string{"default", "bridge", "none"}, ref) {
 		return nil
 	}
-	if !isName(ref) {
+	if !engine.IsName(ref) {
 		return fmt.Errorf("%.100q is not a network's name or id", ref)
 	}
 	network, err := r.Target.Reader.NetworkBacking(ctx, ref)
@@ -163,10 +163,4 @@ func (r *Rules) share(ctx context.Context, ref string, itsMounts bool) error {
 		}
 	}
 	return nil
-}
-
-// isName reports whether Docker could have such a name. Anything else must stay out of a request's path.
-func isName(s string) bool {
-	const first = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	return s != "" && strings.Contains(first, s[:1]) && strings.Trim(s, first+"_.-") == ""
 }

@@ -42,7 +42,7 @@ func (r *Rules) volume(ctx context.Context, m engine.MountSpec) error {
 	if m.Source == "" {
 		return r.backing(m, asked, false)
 	}
-	if !isName(m.Source) {
+	if !engine.IsName(m.Source) {
 		return fmt.Errorf("%.200q is neither a volume's name nor an absolute path on the host", m.Source)
 	}
 	found, err := r.Target.Reader.VolumeBacking(ctx, m.Source)

@@ -31,7 +31,7 @@ type Target struct {
 // Container finds a container by name, id or id prefix, and has its secrets masked from now on.
 func (t *Target) Container(ctx context.Context, ref string) (*engine.Container, error) {
 	ref = strings.TrimPrefix(strings.TrimSpace(ref), "/")
-	if !isRef(ref) {
+	if len(ref) > maxRef || !engine.IsName(ref) {
 		return nil, fmt.Errorf("%.100q is not a container's name or id; patterns are not accepted", ref)
 	}
 	c, err := t.Reader.Inspect(ctx, ref)
@@ -43,12 +43,6 @@ func (t *Target) Container(ctx context.Context, ref string) (*engine.Container, 
 		return nil, err
 	}
 	return nil, t.notFound(ctx, ref)
-}
-
-// isRef reports whether Docker could have such a name. Anything else must stay out of a request's path.
-func isRef(ref string) bool {
-	const first = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	return ref != "" && len(ref) <= maxRef && strings.Contains(first, ref[:1]) && strings.Trim(ref, first+"_.-") == ""
 }
 
 func (t *Target) conceal(c *engine.Container) {

@@ -21,8 +21,7 @@ func (h *Hub) permit(call *gate.Call, server string, req Request, arguments json
 	if host == nil {
 		return call.Begin()
 	}
-	target := gate.Target{Call: call, Host: host}
-	if _, err := target.PermitWith("call "+req.Name, string(arguments)); err != nil {
+	if err := call.PermitHosted(host, "call "+req.Name, string(arguments)); err != nil {
 		return err
 	}
 	return h.stillAllowed(req)

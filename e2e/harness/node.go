@@ -24,7 +24,6 @@ const (
 )
 
 // UseNPM sets the tests' registry in the user's config file, and returns what [User.UseNode] does.
-// All users share what is installed, so a package costs its install once in a run.
 func (u *User) UseNPM() string {
 	u.t.Helper()
 	rest := "}\n"
