@@ -46,3 +46,7 @@ func FuzzText(f *testing.F) {
 		assert.Equal(t, Text(out), out)
 	})
 }
+
+func TestJSON(t *testing.T) {
+	assert.Equal(t, JSON([]byte("[\"é\u007f\u009b\u202e\xff\"]")), "[\"é\\u007f\\u009b\\u202e\ufffd\"]")
+}
