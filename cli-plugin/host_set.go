@@ -78,9 +78,6 @@ func runHostSet(cmd *cobra.Command, dockerCLI command.Cli, host string, change h
 
 // changeHost makes a change, and prints what is then in force, which another name of the endpoint may hold down.
 func changeHost(cmd *cobra.Command, dockerCLI command.Cli, host string, change func(*hosts.Source) error) error {
-	if err := refuseEmpty(cmd.Flags(), "config"); err != nil {
-		return err
-	}
 	source, err := newSource(cmd, dockerCLI, hosts.Options{})
 	if err != nil {
 		return err

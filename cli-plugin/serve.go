@@ -57,11 +57,8 @@ func (o *serveOptions) addFlags(cmd *cobra.Command, dockerCLI command.Cli) {
 }
 
 func (o *serveOptions) newRunner(cmd *cobra.Command, dockerCLI command.Cli) (*tools.Runner, *hosts.Source, error) {
-	// An unset variable in `--hosts "$HOSTS"` must not come to mean all of them.
-	for flag, empty := range map[string]bool{"hosts": len(o.hosts.Only) == 0, "toolsets": len(o.toolsets) == 0, "config": cmd.Flag("config").Value.String() == ""} {
-		if empty && cmd.Flags().Changed(flag) {
-			return nil, nil, fmt.Errorf("--%s is empty; give it a value or leave it out", flag)
-		}
+	if err := refuseEmpty(cmd.Flags(), "hosts", "toolsets"); err != nil {
+		return nil, nil, err
 	}
 	source, err := newSource(cmd, dockerCLI, o.hosts)
 	if err != nil {

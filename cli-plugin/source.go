@@ -25,6 +25,9 @@ func addConfigFlag(cmd *cobra.Command) {
 
 // newSource completes the options with what Docker's global flags and --config say.
 func newSource(cmd *cobra.Command, dockerCLI command.Cli, options hosts.Options) (*hosts.Source, error) {
+	if err := refuseEmpty(cmd.Flags(), "config"); err != nil {
+		return nil, err
+	}
 	options.DockerDir, options.Contexts = dockerconfig.Dir(), dockerCLI.ContextStore()
 	options.ConfigFile, _ = cmd.Flags().GetString("config") // Empty for a command without the flag.
 	if contextName, host := namedEndpoint(cmd); contextName != "" || host != "" {

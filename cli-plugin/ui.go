@@ -42,9 +42,6 @@ func runUI(cmd *cobra.Command, dockerCLI command.Cli, options uiOptions) error {
 	if apiOnly := options.json && options.noOpen; !apiOnly && !extension.HasPage() {
 		return errors.New(extension.NoPage)
 	}
-	if err := refuseEmpty(cmd.Flags(), "config"); err != nil {
-		return err
-	}
 	ctx := cmd.Context()
 	if options.json {
 		ctx = lifeline.Hold(ctx)

@@ -62,7 +62,7 @@ func NewSource(o Options) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	standard, err := filepath.Abs(s.State.Path("config.json"))
+	standard, err := filepath.Abs(config.DefaultPath(s.State))
 	if err != nil {
 		return nil, err
 	}

@@ -53,10 +53,10 @@ func parse(path string, data []byte) (*document, error) {
 // one has no folder in its name, so that the state folder can be moved.
 func keyOf(dir state.Dir, file *config.File) string {
 	const standard = "config.json"
-	if file.Path() == dir.Path(standard) {
+	if file.Path() == config.DefaultPath(dir) {
 		return standard
 	}
-	if path := realPath(file.Path()); path != realPath(dir.Path(standard)) {
+	if path := realPath(file.Path()); path != realPath(config.DefaultPath(dir)) {
 		return path
 	}
 	return standard
