@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
+	"github.com/docker/docker/api/types/container"
 	"gotest.tools/v3/assert"
 
 	"mcpops/e2e/harness"
@@ -69,4 +72,37 @@ func TestExecWithNoShell(t *testing.T) {
 	harness.Has(t, assistant.Fails("docker_exec", harness.Args{"container": c.Name, "command": "bash"}), `no program "bash"`)
 	harness.Has(t, assistant.Fails("docker_exec", harness.Args{"container": c.Name, "command": "pwd", "user": "ghost"}), "ghost")
 	harness.Has(t, assistant.Fails("create_terminal_session", harness.Args{"containerId": c.Name}), "no shell", "docker_exec")
+}
+
+// From such a folder a shell could raise its own access, or reach other hosts with the user's keys.
+func TestAShellNearThePolicyOrTheKeysNeedsFull(t *testing.T) {
+	t.Parallel()
+	u := harness.NewUser(t)
+	u.Run("host", "set", harness.Local, "--shell-in", harness.Prefix(t)+"*")
+	link := filepath.Join(harness.TempDir(t), "link")
+	assert.NilError(t, os.Symlink(u.Home, link))
+	volume := func(name, device string) string {
+		name = harness.Name(t, name)
+		u.Docker("volume", "create", "--label", harness.Label, "-o", "type=none", "-o", "o=bind", "-o", "device="+device, name)
+		t.Cleanup(func() { u.Exec("docker", "volume", "rm", name) })
+		return name
+	}
+	project := filepath.Dir(u.Write("shop/index.php", ""))
+	s := u.Serve("--hosts", harness.Local)
+	mounting := func(name, source string) harness.Args {
+		c := harness.Container(t, harness.Spec{Name: name, Edit: func(_ *container.Config, host *container.HostConfig) { host.Binds = []string{source + ":/mnt:ro"} }})
+		return harness.Args{"container": c.Name, "command": []string{"true"}}
+	}
+	var args harness.Args
+	for name, source := range map[string]string{
+		"home": u.Home, "state": filepath.Dir(u.ConfigFile), "keys": filepath.Dir(u.Write(".ssh/id", "")), "link": link,
+		"volume": volume("home", u.Home), "etc": volume("etc", "/etc"),
+	} {
+		args = mounting(name, source)
+		harness.Has(t, s.Fails("docker_exec", args), "mounts the host's ", "needs full access")
+	}
+	s.OK("docker_exec", mounting("project", project))
+	s.OK("docker_exec", mounting("project-volume", volume("project", project)))
+	u.Run("host", "set", harness.Local, "--access", "full")
+	s.OK("docker_exec", args)
 }

@@ -72,8 +72,7 @@ func (r *Rules) neighbours(source string, readOnly bool) error {
 	for _, other := range r.others {
 		inProject := r.Project != "" && other.Labels[compose.ProjectLabel] == r.Project
 		for _, m := range other.Mounts {
-			// Docker Desktop shows the host's files under /host_mnt.
-			its := path.Clean(strings.TrimPrefix(m.Source, "/host_mnt"))
+			its := policy.OnHost(m.Source)
 			above, below := policy.Folder(source).Holds(its), policy.Folder(its).Holds(source)
 			if m.Type != "bind" || !above && !below || r.folderOf(its) == "" {
 				continue
@@ -95,17 +94,11 @@ func (r *Rules) neighbours(source string, readOnly bool) error {
 // The path must be free of links.
 func CheckPrivate(t *gate.Target, resolved string) error {
 	// Some file systems ignore case.
-	fold := func(p string) string { return strings.ToLower(filepath.ToSlash(p)) }
-	if policy.EscapingMount(fold(resolved), "") {
+	if policy.EscapingMount(strings.ToLower(filepath.ToSlash(resolved)), "") {
 		return NotAllowed("the use of %s", resolved)
 	}
-	for _, private := range t.PrivatePaths() {
-		target, _ := filepath.EvalSymlinks(private) // It need not exist.
-		for _, p := range []string{private, target} {
-			if p != "" && (policy.Folder(fold(resolved)).Holds(fold(p)) || policy.Folder(fold(p)).Holds(fold(resolved))) {
-				return policy.Refuse("%s would expose %s; use a folder of its own", resolved, private)
-			}
-		}
+	if private := t.Exposed(resolved); private != "" {
+		return policy.Refuse("%s would expose %s; use a folder of its own", resolved, private)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/docker/docker/api/types/network"
 	"github.com/docker/docker/client"
+	"golang.org/x/sync/errgroup"
 )
 
 // Backing is what a volume or a network is made of.
@@ -40,4 +41,24 @@ func (r *Reader) NetworkBacking(ctx context.Context, ref string) (Backing, error
 		n, err := api.NetworkInspect(ctx, ref, network.InspectOptions{})
 		return Backing{n.Driver, n.Options, n.Labels}, err
 	})
+}
+
+// Binds returns a container's mounts of the host's folders, with the volumes that are no more than that.
+func (r *Reader) Binds(ctx context.Context, c *Container) ([]Mount, error) {
+	binds := slices.Clone(c.Mounts)
+	var group errgroup.Group
+	group.SetLimit(maxIdle)
+	for i, m := range binds {
+		if m.Type == "volume" {
+			group.Go(func() error {
+				backing, err := r.VolumeBacking(ctx, m.Name)
+				if path := backing.HostPath(); path != "" {
+					binds[i].Type, binds[i].Source = "bind", path
+				}
+				return err
+			})
+		}
+	}
+	err := group.Wait()
+	return slices.DeleteFunc(binds, func(m Mount) bool { return m.Type != "bind" }), err
 }

@@ -35,7 +35,7 @@ func Read(ctx context.Context, t *gate.Target, ref, name string, offset int) (ou
 	if err != nil {
 		return output.Result{}, err
 	}
-	e, err := t.Look(ctx, c)
+	_, e, err := t.Enter(ctx, c)
 	if err != nil {
 		return output.Result{}, err
 	}

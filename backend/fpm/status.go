@@ -53,7 +53,7 @@ func Status(ctx context.Context, t *gate.Target, ref string) (output.Result, err
 	if err := running(c); err != nil {
 		return output.Result{}, err
 	}
-	e, err := t.Look(ctx, c)
+	_, e, err := t.Enter(ctx, c)
 	if err != nil {
 		return output.Result{}, err
 	}

@@ -3,9 +3,11 @@ package gate
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"mcpops/backend/engine"
 	"mcpops/backend/images"
+	"mcpops/backend/policy"
 	"mcpops/backend/state"
 )
 
@@ -17,18 +19,29 @@ func (c *Call) State() state.Dir { return c.gate.source.State }
 // DockerDir is the user's Docker config folder.
 func (c *Call) DockerDir() string { return c.gate.source.DockerDir }
 
-// PrivatePaths are where this machine keeps the policy, the logins and the ways to engines.
-func (c *Call) PrivatePaths() []string {
-	paths := []string{c.DockerDir(), c.gate.source.Path}
+// Exposed returns which of the policy, the logins and the ways to engines a path on this machine
+// holds or lies in, or "". The path must be free of links.
+func (c *Call) Exposed(resolved string) string {
+	private := []string{c.DockerDir(), c.gate.source.Path}
 	if home, err := os.UserHomeDir(); err == nil {
-		paths = append(paths, filepath.Join(home, ".ssh"))
+		private = append(private, filepath.Join(home, ".ssh"))
 	}
 	for _, h := range c.set.All {
 		if socket := h.Endpoint.Socket(); socket != "" {
-			paths = append(paths, socket)
+			private = append(private, socket)
 		}
 	}
-	return paths
+	// Some file systems ignore case.
+	fold := func(p string) string { return strings.ToLower(filepath.ToSlash(p)) }
+	for _, path := range private {
+		target, _ := filepath.EvalSymlinks(path) // It need not exist.
+		for _, p := range []string{path, target} {
+			if p != "" && (policy.Folder(fold(resolved)).Holds(fold(p)) || policy.Folder(fold(p)).Holds(fold(resolved))) {
+				return path
+			}
+		}
+	}
+	return ""
 }
 
 // Proxies returns the proxy variables that the CLI gives new containers on the host.

@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"cmp"
+	"context"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"mcpops/backend/engine"
 	"mcpops/backend/policy"
@@ -33,13 +35,46 @@ func hostReach(c *engine.Container, endpoint engine.Endpoint) string {
 		}
 	}
 	for _, m := range c.Mounts {
-		socket := endpoint.Socket()
-		holdsSocket := socket != "" && strings.HasPrefix(socket+"/", strings.TrimSuffix(m.Source, "/")+"/")
-		if m.Type == "bind" && (holdsSocket || policy.EscapingMount(m.Source, m.Destination)) {
+		if m.Type == "bind" && givesEngine(m, endpoint) {
 			return "mounts the host's " + m.Source
 		}
 	}
 	return ""
+}
+
+func givesEngine(bind engine.Mount, endpoint engine.Endpoint) bool {
+	socket := endpoint.Socket()
+	return socket != "" && policy.Folder(bind.Source).Holds(socket) || policy.EscapingMount(bind.Source, bind.Destination)
+}
+
+// shellReach is hostReach, and also finds what takes more than the container's record: a volume that
+// is a folder of the host and, on this machine, links, and folders that hold the policy or the user's keys.
+func (t *Target) shellReach(ctx context.Context, c *engine.Container) (string, error) {
+	if reach := hostReach(c, t.Host.Endpoint); reach != "" {
+		return reach, nil
+	}
+	binds, err := t.Reader.Binds(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	for _, m := range binds {
+		reach := "mounts the host's " + m.Source
+		if givesEngine(m, t.Host.Endpoint) {
+			return reach, nil
+		}
+		if !t.Host.Endpoint.Local() {
+			continue
+		}
+		path := policy.OnHost(m.Source)
+		resolved, _ := filepath.EvalSymlinks(path) // One that this user cannot see goes by its name.
+		if m.Source = cmp.Or(resolved, path); givesEngine(m, t.Host.Endpoint) {
+			return reach, nil
+		}
+		if private := t.Exposed(m.Source); private != "" {
+			return reach + ", which exposes " + private, nil
+		}
+	}
+	return "", nil
 }
 
 // Shareable refuses a container whose volumes or namespaces a new one must not get.

@@ -15,23 +15,23 @@ type Pass struct {
 	Host      string
 	Container *engine.Container
 	endpoint  engine.Endpoint
-	// isPHP takes a request to find out, and does not change.
+	// These take requests to find out, and do not change.
 	isPHP bool
+	reach string
 }
 
-// Enter returns a pass, if the policy allows a shell in the container.
-func (t *Target) Enter(ctx context.Context, c *engine.Container) (*Pass, error) {
-	pass := &Pass{Host: t.Host.Name, Container: c, endpoint: t.Host.Endpoint, isPHP: php.IsProject(ctx, t.Reader, c)}
-	return pass, t.honour(pass, c)
-}
-
-// Look returns the means to look inside a container that is open to a shell, for an operation
-// that changes nothing there and so is not put to the person.
-func (t *Target) Look(ctx context.Context, c *engine.Container) (*engine.Engine, error) {
-	if _, err := t.Enter(ctx, c); err != nil {
-		return nil, err
+// Enter returns a pass, if the policy allows a shell in the container, and the means to look inside.
+// That is not put to the person, so whatever changes anything there still needs [Target.Permit].
+func (t *Target) Enter(ctx context.Context, c *engine.Container) (*Pass, *engine.Engine, error) {
+	reach, err := t.shellReach(ctx, c)
+	if err != nil {
+		return nil, nil, err
 	}
-	return t.engine, nil
+	pass := &Pass{Host: t.Host.Name, Container: c, endpoint: t.Host.Endpoint, isPHP: php.IsProject(ctx, t.Reader, c), reach: reach}
+	if err := t.honour(pass, c); err != nil {
+		return nil, nil, err
+	}
+	return pass, t.engine, nil
 }
 
 // Resume returns a pass's host, if the policy still allows a shell in its container. What is
@@ -41,7 +41,7 @@ func (c *Call) Resume(ctx context.Context, pass *Pass) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.conceal(pass.Container)
+	t.Conceal(pass.Container.Secrets()...)
 	container := pass.Container
 	// Only a container's name can change, and it is worth a round trip only where a pattern could tell.
 	if len(t.Host.Protect) > 0 || len(t.Host.ShellIn) > 0 && !pass.isPHP && t.Host.Access < policy.Full {
@@ -74,8 +74,8 @@ func (t *Target) honour(pass *Pass, c *engine.Container) error {
 	if err := t.Unprotected(c); err != nil || t.Host.Access == policy.Full {
 		return err
 	}
-	if reach := hostReach(c, t.Host.Endpoint); reach != "" {
-		return t.require(t.Host, policy.Full, fmt.Sprintf("%s %s, so a shell in it", c.Name, reach))
+	if pass.reach != "" {
+		return t.require(t.Host, policy.Full, fmt.Sprintf("%s %s, so a shell in it", c.Name, pass.reach))
 	}
 	if _, listed := policy.Match(t.Host.ShellIn, c.Name); !listed && !pass.isPHP {
 		return policy.Refuse("shell access covers PHP project containers and those that match shellIn, and %s is neither. The user can allow it with: %s",

@@ -3,14 +3,12 @@ package gate
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"mcpops/backend/engine"
 	"mcpops/backend/hosts"
 	"mcpops/backend/jsonc"
 	"mcpops/backend/policy"
-	"mcpops/backend/redact"
 	"mcpops/backend/suggest"
 )
 
@@ -45,12 +43,8 @@ func (t *Target) Container(ctx context.Context, ref string) (*engine.Container, 
 	return nil, t.notFound(ctx, ref)
 }
 
-func (t *Target) conceal(c *engine.Container) {
-	t.Conceal(redact.Secrets(c.Env, slices.Concat(c.Command, c.HealthCommand), c.Labels)...)
-}
-
 func (t *Target) admit(c *engine.Container) error {
-	t.conceal(c)
+	t.Conceal(c.Secrets()...)
 	if _, hosted := c.Labels[policy.HostedLabel]; !hosted {
 		return nil
 	}

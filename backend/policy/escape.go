@@ -29,8 +29,7 @@ func EscapingMount(source, destination string) bool {
 			return true
 		}
 	}
-	// Docker Desktop shows the host's files under /host_mnt.
-	source = path.Clean("/" + strings.TrimPrefix(source, "/host_mnt"))
+	source = OnHost(source)
 	return slices.ContainsFunc([]string{
 		"/", "/etc", "/root", "/dev", "/proc", "/sys", "/var", "/var/lib", "/var/lib/docker", "/var/run", "/run",
 		"/var/run/docker", "/run/docker", "/var/run/containerd", "/run/containerd", "/run/podman", "/run/user", "/run/user/*",

@@ -39,3 +39,6 @@ func (f *Folder) UnmarshalText(text []byte) (err error) {
 func (f Folder) Holds(p string) bool {
 	return strings.HasPrefix(p+"/", strings.TrimSuffix(string(f), "/")+"/")
 }
+
+// OnHost returns the clean path of a mount's source. Docker Desktop shows the host's files under /host_mnt.
+func OnHost(source string) string { return path.Clean("/" + strings.TrimPrefix(source, "/host_mnt")) }

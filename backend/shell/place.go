@@ -53,16 +53,12 @@ func locate(ctx context.Context, t *gate.Target, o Options) (*place, error) {
 	if err != nil {
 		return nil, err
 	}
-	pass, err := t.Enter(ctx, c)
+	pass, e, err := t.Enter(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	if c.State.Status != "running" {
 		return nil, fmt.Errorf("%s is %s, and commands need it running; docker_read_file works as it is", c.Name, c.State.Status)
-	}
-	e, err := t.Look(ctx, c)
-	if err != nil {
-		return nil, err
 	}
 	app := php.Detect(ctx, t.Reader, c)
 	p := &place{pass: pass, env: o.Env, isPHP: app.Kind != "", secrets: slices.Concat(c.Secrets(), redact.Secrets(o.Env, nil, nil))}
