@@ -68,6 +68,10 @@ linters:
             - { pkg: mcpops/backend/tools, desc: an operation knows no front end }
             - { pkg: mcpops/backend/console, desc: an operation knows no front end }
             - { pkg: mcpops/backend/monitor, desc: an operation knows no front end }
+        identity:
+          list-mode: strict
+          files: ["**/cli-plugin/identity/*.go"]
+          allow: [os$, strconv$] # It must be initialised before the rest.
         mcp-sdk:
           files: ["$all", "!$test", "!**/e2e/**", "!**/backend/tools/**", "!**/backend/hosted/**"]
           deny:

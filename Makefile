@@ -12,7 +12,7 @@ PAGE_IF_NODE := $(if $(NODE),$(PAGE))
 export CGO_ENABLED := 0
 GO_BUILD := go build -trimpath -ldflags "-s -w -X mcpops/cli-plugin/identity.Version=$(VERSION)"
 
-.PHONY: build install page image extension test race lint cross dist bench load docs clean
+.PHONY: build install page image extension test race fuzz lint cross dist bench load docs clean
 
 build: $(PAGE_IF_NODE)
 	$(if $(PAGE_IF_NODE),,@echo "Not building the page, which needs Node 20.19 or later.")
@@ -37,7 +37,7 @@ extension: image
 test: $(if $(PAGE_IF_NODE),$(PAGE) node_modules)
 	go test -count=1 -timeout 20m -parallel 6 -run '$(RUN)' $(TEST_FLAGS) ./...
 
-RACE_PACKAGES := engine shell hosted
+RACE_PACKAGES := engine shell hosted sshconn
 RACE_TESTS := NoGoroutine|Transports|HostThatFallsSilent|AChangeReachesARunningServer|SessionRecovers|TheUserInterruptsACommand|HostedCallsThatGoWrong|APISessions
 
 # GOFLAGS reaches the plugin that the tests build, whose reports would be lost with its stderr.
@@ -50,6 +50,14 @@ race:
 	go test -vet=off -count=1 $(addprefix ./backend/,$(RACE_PACKAGES)) && \
 	go test -vet=off -count=1 -parallel 6 -run '$(or $(RUN),$(RACE_TESTS))' ./e2e && \
 	test -z "$$(ls "$$reports")"
+
+FUZZTIME ?= 3m
+
+# Go fuzzes one target at a time, and saves an input that fails in the package's testdata.
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | sed 's,/[^/]*:func,,' | grep -E '$(RUN)' | while read -r package target; do \
+		echo "$$package $$target" && go test "./$$package" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 lint: node_modules ui/node_modules
 	golangci-lint run ./...
