@@ -48,9 +48,10 @@ func TestSandboxInstallsAPackageOnce(t *testing.T) {
 	installed := u.Docker("image", "inspect", u.Hosted()[0].ImageID)
 	h.Has(t, installed, `"mcpops.package": "`+name+`@1.0.0"`, `"mcpops.owner": ""`)
 	h.Lacks(t, installed, secret, "mcpops.server")
-	assert.NilError(t, s.Close())
 
 	u.Run("server", "update", "box", "--pull")
+	assert.Equal(t, evalIn(s, "box", "version"), "1.1.0", "the very next call of a running assistant")
+	assert.NilError(t, s.Close())
 	assert.Equal(t, evalIn(u.Serve(), "box", "version"), "1.1.0")
 }
 

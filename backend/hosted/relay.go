@@ -90,6 +90,11 @@ func (h *Hub) acquire(call *gate.Call, req Request) (route, *session, error) {
 	if s == nil {
 		return r, nil, refusal
 	}
+	// Left to Tend, a new image would end the session under this very call.
+	known := s.catalog
+	if h.catchUp(s); s.catalog != known {
+		r, refusal = h.route(h.set, req)
+	}
 	// A refused call is audited too, so the secrets are needed either way.
 	values, err := h.resolve(s)
 	call.Hosted(s.host)

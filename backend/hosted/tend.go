@@ -43,6 +43,17 @@ func (h *Hub) forgotten(s *server) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
+// catchUp follows what other processes have done to a server's cache file.
+func (h *Hub) catchUp(s *server) {
+	if s.live() && s.file != nil && s.catalog != nil && h.forgotten(s) {
+		s.session.end(errChanged)
+		s.session = nil
+	}
+	if !s.live() {
+		h.reload(s)
+	}
+}
+
 // Tend ends the servers whose definitions or secrets have changed, and sets about listing those
 // that are not known yet. It waits for none of them. Call it every moment.
 func (h *Hub) Tend() {
@@ -58,12 +69,7 @@ func (h *Hub) Tend() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(h.servers)) {
 		s := h.servers[name]
-		if s.live() && s.file != nil && s.catalog != nil && h.forgotten(s) {
-			s.session.end(errChanged)
-			s.session = nil
-		}
-		if !s.live() {
-			h.reload(s)
+		if h.catchUp(s); !s.live() {
 			h.vet(s, folder)
 			if s.catalog != nil {
 				continue
