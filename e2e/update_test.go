@@ -26,12 +26,17 @@ import (
 
 const idleCommand = `CMD ["sh", "-c", "trap exit TERM; sleep 3600 & wait"]`
 
+// localName is in a registry that is not there. With the containerd store, a bare name would have Docker Hub asked about the image.
+func localName(t *testing.T, name string) string {
+	return "127.0.0.1:1/" + strings.ToLower(h.Name(t, name))
+}
+
 // localImage makes an idle busybox, changed by Dockerfile instructions, that no registry has. With no name, it is untagged.
 func localImage(t *testing.T, name string, changes ...string) string {
 	t.Helper()
 	engine, base := h.Engine(t), h.Container(t, h.Spec{Created: true})
 	if name != "" {
-		name = strings.ToLower(h.Name(t, name))
+		name = localName(t, name)
 	}
 	made, err := engine.ContainerCommit(t.Context(), base.ID, container.CommitOptions{Reference: name, Changes: append([]string{idleCommand}, changes...)})
 	assert.NilError(t, err)
@@ -261,7 +266,8 @@ func TestUpdateRefuses(t *testing.T) {
 	s.Docker("unpause", plain)
 	gone := localImage(t, "gone:1")
 	orphan := s.container("create", "orphan", gone)
-	s.Docker("rmi", "-f", gone)
+	// The containerd store keeps a container's image when it loses its last name.
+	s.Docker("rmi", "-f", s.inspect(orphan).Image)
 	h.Has(t, assistant.Fails("docker_update", updateArgs(orphan, v2)), "is gone")
 
 	assistant.OK("docker_update", updateArgs(linker, localImage(t, "app:built", "LABEL com.docker.compose.project=shop")))
@@ -295,7 +301,7 @@ func TestUpdateGoesOnPastAStuckContainer(t *testing.T) {
 // foreignImage loads an empty image for another architecture.
 func foreignImage(t *testing.T) string {
 	var archive bytes.Buffer
-	w, ref := tar.NewWriter(&archive), strings.ToLower(h.Name(t, "app:foreign"))
+	w, ref := tar.NewWriter(&archive), localName(t, "app:foreign")
 	for name, text := range map[string]string{
 		"manifest.json": `[{"Config": "config.json", "RepoTags": ["` + ref + `"], "Layers": []}]`,
 		"config.json":   `{"architecture": "s390x", "os": "linux", "rootfs": {"type": "layers"}}`,

@@ -18,13 +18,12 @@ func Pull(ctx context.Context, t *gate.Target, ref string, dryRun bool) (output.
 	say := func(format string, args ...any) (output.Result, error) {
 		return output.Textf("%s: %s", t.Host.Name, fmt.Sprintf(format, args...)), nil
 	}
-	switch {
-	case dryRun && local.ID == "":
-		return say("dry run, nothing changed. Would pull %s, which the host lacks", ref)
-	case local.ID != "" && len(local.Digests) == 0:
-		return say("%s did not come from a registry, so it stays as it is (%s)", ref, engine.ShortID(local.ID))
-	case dryRun:
-		return say("dry run, nothing changed. Would pull %s, which is now %s", ref, engine.ShortID(local.ID))
+	if dryRun {
+		plan, err := previewPull(ctx, t, ref, local)
+		if err != nil {
+			return output.Result{}, err
+		}
+		return say("dry run, nothing changed. %s", plan)
 	}
 	e, err := t.Permit("pull " + ref)
 	if err != nil {
@@ -33,6 +32,8 @@ func Pull(ctx context.Context, t *gate.Target, ref string, dryRun bool) (output.
 	switch pulled, err := t.Puller(e).Pull(ctx, ref); {
 	case err != nil:
 		return output.Result{}, err
+	case pulled.OnlyHere():
+		return say("%s", pulled.WhyKept(ref))
 	case pulled.Before == "":
 		return say("pulled %s (%s), new on this host", ref, engine.ShortID(pulled.ID))
 	case pulled.Changed():
@@ -40,5 +41,19 @@ func Pull(ctx context.Context, t *gate.Target, ref string, dryRun bool) (output.
 			ref, engine.ShortID(pulled.Before), engine.ShortID(pulled.ID))
 	default:
 		return say("%s is up to date (%s); nothing changed", ref, engine.ShortID(pulled.ID))
+	}
+}
+
+func previewPull(ctx context.Context, t *gate.Target, ref string, local engine.Image) (string, error) {
+	if local.ID == "" {
+		return fmt.Sprintf("Would pull %s, which the host lacks", ref), nil
+	}
+	switch traced, err := t.Tracer().BeforePull(ctx, ref, local); {
+	case err != nil:
+		return "", err
+	case traced.OnlyHere():
+		return traced.WhyKept(ref), nil
+	default:
+		return fmt.Sprintf("Would pull %s, which is now %s", ref, engine.ShortID(local.ID)), nil
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/image"
+	"github.com/docker/docker/api/types/registry"
 	"github.com/docker/docker/client"
 )
 
@@ -15,8 +17,13 @@ import (
 type Image struct {
 	ID     string
 	Labels map[string]string
-	// Digests is empty for an image that has never been in a registry.
+	// Digests mean one thing in the classic image store and another in containerd's: package images reads them.
 	Digests []string
+}
+
+// HasID reports whether ref gives the image by its id, which a registry would take for a name.
+func (i Image) HasID(ref string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(i.ID, "sha256:"), strings.TrimPrefix(ref, "sha256:"))
 }
 
 // Image returns the image that the engine takes ref to mean. The caller has checked that ref is a reference.
@@ -59,6 +66,14 @@ func (e *Engine) Pull(ctx context.Context, ref, login string, report func(PullEv
 			}
 			report(event)
 		}
+	})
+	return err
+}
+
+// FindInRegistry has the engine ask a registry for an image's manifest, and returns nil if it is there.
+func (r *Reader) FindInRegistry(ctx context.Context, ref, login string) error {
+	_, err := read(ctx, r, func(api *client.Client) (registry.DistributionInspect, error) {
+		return api.DistributionInspect(ctx, ref, login)
 	})
 	return err
 }

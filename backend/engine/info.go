@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/containerd/platforms"
@@ -17,6 +18,8 @@ type Info struct {
 	Arch                string
 	Now                 time.Time
 	Containers, Running int
+	// ContainerdStore says that containerd keeps the images, as it does in a new installation of Engine 29.
+	ContainerdStore bool
 }
 
 // Info asks the engine what it is.
@@ -29,6 +32,7 @@ func (r *Reader) Info(ctx context.Context) (Info, error) {
 			Version:  info.ServerVersion, APIVersion: api.ClientVersion(),
 			Arch: platforms.Normalize(platforms.Platform{Architecture: info.Architecture}).Architecture, Now: parseTime(info.SystemTime),
 			Containers: info.Containers, Running: info.ContainersRunning,
+			ContainerdStore: slices.Contains(info.DriverStatus, [2]string{"driver-type", "io.containerd.snapshotter.v1"}),
 		}, err
 	})
 }

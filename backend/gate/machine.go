@@ -56,3 +56,8 @@ func (t *Target) Proxies() []string {
 func (t *Target) Puller(e *engine.Engine) images.Puller {
 	return images.Puller{Engine: e, Login: t.gate.source.Login, Progress: func(line string) { t.Progress("%s", line) }}
 }
+
+// Tracer finds out where the host's images came from, with the user's logins.
+func (t *Target) Tracer() images.Tracer {
+	return images.Tracer{Reader: t.Reader, Login: t.gate.source.Login}
+}

@@ -1,10 +1,9 @@
-// Package images gets images onto an engine.
+// Package images gets images onto an engine, and knows which of them a registry can give back.
 package images
 
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/docker/go-units"
@@ -23,7 +22,7 @@ type Puller struct {
 
 // Pulled is the outcome of a pull.
 type Pulled struct {
-	engine.Image
+	Traced
 	// Before is the id that the name had, or "".
 	Before string
 }
@@ -40,35 +39,30 @@ func (p Puller) Ensure(ctx context.Context, ref string) (engine.Image, error) {
 	return p.fetch(ctx, ref)
 }
 
-// Pull takes the registry's current image. One that was built on the engine stays, and one that
-// was renamed there is refused: a registry's image of the same name may be anyone's.
+// Pull takes the registry's current image. One that may be only on the engine stays.
 func (p Puller) Pull(ctx context.Context, ref string) (Pulled, error) {
 	local, err := p.Engine.LocalImage(ctx, ref)
 	if err != nil {
 		return Pulled{}, err
 	}
-	if local.ID != "" && len(local.Digests) == 0 {
-		p.Progress(ref + " did not come from a registry, so it stays as it is")
-		return Pulled{local, local.ID}, nil
-	}
-	own := engine.Repository(ref)
-	if local.ID != "" && own != "" && !slices.ContainsFunc(local.Digests, func(d string) bool { return engine.Repository(d) == own }) {
-		return Pulled{}, fmt.Errorf("%s came from %s and was given that name on this host, so a registry's image of that name may be anyone's; "+
-			"use its original name, or the user can remove this one with `docker rmi` first", ref, engine.Repository(local.Digests[0]))
-	}
-	image, err := p.fetch(ctx, ref)
-	return Pulled{image, local.ID}, err
-}
-
-func (p Puller) fetch(ctx context.Context, ref string) (engine.Image, error) {
-	var login, advice string
-	if p.Login != nil {
-		var err error
-		// A locked keychain must not stand in the way of a public image.
-		if login, err = p.Login(ref); err != nil {
-			advice = fmt.Sprintf(" (your login could not be read: %v)", err)
+	if local.ID != "" {
+		traced, err := p.tracer().BeforePull(ctx, ref, local)
+		if err != nil {
+			return Pulled{}, err
+		}
+		if traced.OnlyHere() {
+			p.Progress(traced.WhyKept(ref))
+			return Pulled{traced, local.ID}, nil
 		}
 	}
+	image, err := p.fetch(ctx, ref)
+	return Pulled{Traced{image, Origin{Repositories: []string{engine.Repository(ref)}}}, local.ID}, err
+}
+
+func (p Puller) tracer() Tracer { return Tracer{Reader: p.Engine.Reader, Login: p.Login} }
+
+func (p Puller) fetch(ctx context.Context, ref string) (engine.Image, error) {
+	login, advice := p.tracer().login(ref)
 	p.Progress("pulling " + ref)
 	downloaded, reported := map[string]int64{}, time.Now()
 	err := p.Engine.Pull(ctx, ref, login, func(event engine.PullEvent) {

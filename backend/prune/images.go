@@ -9,16 +9,17 @@ import (
 
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
+	"mcpops/backend/images"
 	"mcpops/backend/policy"
 	"mcpops/backend/sandbox"
 )
 
 func surveyImages(ctx context.Context, t *gate.Target, scope string) ([]item, error) {
-	images, err := t.Reader.Images(ctx)
+	stored, err := t.Reader.Images(ctx)
 	if err != nil {
 		return nil, err
 	}
-	hosted, err := hostedImages(ctx, t, images)
+	hosted, err := hostedImages(ctx, t, stored)
 	if err != nil {
 		return nil, err
 	}
@@ -30,8 +31,8 @@ func surveyImages(ctx context.Context, t *gate.Target, scope string) ([]item, er
 	if err != nil {
 		return nil, err
 	}
-	items := make([]item, len(images))
-	for i, image := range images {
+	items := make([]item, len(stored))
+	for i, image := range stored {
 		slices.Sort(image.Tags)
 		it := item{ID: image.ID, Name: strings.Join(image.Tags, ", "), tags: image.Tags}
 		if it.Mark = it.Name; it.Name == "" {
@@ -58,17 +59,15 @@ func surveyImages(ctx context.Context, t *gate.Target, scope string) ([]item, er
 
 // originOf says whether an image can be had again, and gives the least scope that includes it.
 func originOf(image engine.StoredImage) (origin, scope string) {
-	// The containerd image store gives every image a digest, its id, whether or not a registry has it.
-	vouched := slices.DeleteFunc(slices.Clone(image.Digests), func(d string) bool { return strings.HasSuffix(d, "@"+image.ID) })
-	unvouched := func(tag string) bool {
-		return !slices.ContainsFunc(vouched, func(d string) bool { return engine.Repository(d) == engine.Repository(tag) })
-	}
+	// No registry is asked: a plan may list hundreds of images, and each question counts against a limit on pulls.
+	known := images.Recorded(image.ID, image.Digests)
+	unvouched := func(tag string) bool { return !slices.Contains(known.Repositories, engine.Repository(tag)) }
 	switch {
-	case len(image.Tags) == 0 && len(vouched) > 0:
-		return "untagged, pulled from " + engine.Repository(vouched[0]), Untagged
+	case len(image.Tags) == 0 && !known.OnlyHere():
+		return "untagged, pulled from " + known.Repositories[0], Untagged
 	case len(image.Tags) == 0:
 		return "untagged, no registry is known to have it", Untagged
-	case len(image.Digests) == 0:
+	case known.OnlyHere() && known.Doubt == nil:
 		return "built or loaded here: no registry can give it back", All
 	case slices.ContainsFunc(image.Tags, unvouched):
 		return "tagged, maybe only here: no registry is known to have it by that name", All
@@ -79,8 +78,8 @@ func originOf(image engine.StoredImage) (origin, scope string) {
 
 // hostedImages returns the ids of what hosted servers run from, though mostly no container does. A
 // server's host is not looked at: it may be a second name of this one, or the default of another day.
-func hostedImages(ctx context.Context, t *gate.Target, images []engine.StoredImage) (ids []string, err error) {
-	for _, image := range images {
+func hostedImages(ctx context.Context, t *gate.Target, stored []engine.StoredImage) (ids []string, err error) {
+	for _, image := range stored {
 		if _, installed := image.Labels[sandbox.PackageLabel]; installed {
 			ids = append(ids, image.ID, image.Labels[sandbox.BaseLabel])
 		}

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
 	"mcpops/backend/engine"
+	"mcpops/backend/images"
 	"mcpops/backend/policy"
 )
 
@@ -50,19 +52,35 @@ func (u *job) refusePower(why string) error {
 	return policy.Refuse("%s %s, so it may only move to an image of its own repository, and %s. The user can recreate it by hand", u.old.Name, u.power, why)
 }
 
-func sameRepository(ctx context.Context, r *engine.Reader, a, b string) bool {
-	others := repositoriesOf(ctx, r, b)
-	return slices.ContainsFunc(repositoriesOf(ctx, r, a), func(own string) bool { return own != "" && slices.Contains(others, own) })
+// checkOrigin lets an image that no registry has take the place only of another that is known to be such.
+func (u *job) checkOrigin(image images.Traced) error {
+	switch old := images.Recorded(u.old.ImageID, engine.Field[[]string](u.oldImage, "RepoDigests")); {
+	case u.power == "" || !image.OnlyHere():
+		return nil
+	case image.Doubt != nil:
+		return u.refusePower(fmt.Sprintf("%s may have been built on the host under that name: %v", u.Image, image.Doubt))
+	case !old.OnlyHere():
+		return u.refusePower(u.Image + " was built on the host under that name")
+	default:
+		return nil
+	}
 }
 
-// repositoriesOf takes an image that is given by id to be of the repositories that it was pulled from.
-func repositoriesOf(ctx context.Context, r *engine.Reader, ref string) (repositories []string) {
-	names := []string{ref}
-	if image, err := r.LocalImage(ctx, ref); err == nil && isIDOf(ref, image) {
-		names = image.Digests
+func (u *job) sameRepository(ctx context.Context) bool {
+	newName := u.Image
+	if u.local.HasID(u.Image) {
+		newName = ""
 	}
-	for _, name := range names {
-		repositories = append(repositories, engine.Repository(name))
+	others := u.repositoriesOf(ctx, u.Image, u.oldName())
+	return slices.ContainsFunc(u.repositoriesOf(ctx, u.old.Image, newName), func(own string) bool { return own != "" && slices.Contains(others, own) })
+}
+
+// repositoriesOf takes an image that is given by id to be of the repositories that are known to have had it.
+func (u *job) repositoriesOf(ctx context.Context, ref, likely string) []string {
+	image, err := u.t.Reader.LocalImage(ctx, ref)
+	if err != nil || !image.HasID(ref) {
+		return []string{engine.Repository(ref)}
 	}
-	return repositories
+	traced, _ := u.t.Tracer().Trace(ctx, image, likely) // With no repositories, the update is refused.
+	return traced.Repositories
 }

@@ -11,11 +11,12 @@ import (
 
 	"mcpops/backend/deploy"
 	"mcpops/backend/engine"
+	"mcpops/backend/images"
 	"mcpops/backend/output"
 )
 
 // replace swaps the containers, and removes whichever is left over.
-func (u *job) replace(ctx context.Context, e *engine.Engine, c *claim, image engine.Image) (output.Result, error) {
+func (u *job) replace(ctx context.Context, e *engine.Engine, c *claim, image images.Traced) (output.Result, error) {
 	j := &journal{
 		Version: journalVersion, Endpoint: u.t.Host.Endpoint.ID(), Began: time.Now(), Name: u.old.Name, Token: strings.ToLower(rand.Text()[:6]),
 		OldID: u.old.ID, RestartPolicy: u.old.RestartPolicy, WasRunning: u.old.State.Live(), StartedAt: u.old.State.StartedAt,
@@ -23,7 +24,7 @@ func (u *job) replace(ctx context.Context, e *engine.Engine, c *claim, image eng
 	if err := c.save(j); err != nil {
 		return output.Result{}, fmt.Errorf("no update is made without a record of the way back: %w", err)
 	}
-	outcome, failure := u.attempt(ctx, e, c, j, image)
+	outcome, failure := u.attempt(ctx, e, c, j, image.Image)
 	if failure == nil {
 		j.Proven = true
 		failure = c.save(j)

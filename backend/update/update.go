@@ -11,6 +11,7 @@ import (
 	"mcpops/backend/deploy"
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
+	"mcpops/backend/images"
 	"mcpops/backend/output"
 )
 
@@ -72,7 +73,9 @@ func Update(ctx context.Context, t *gate.Target, o Options) (output.Result, erro
 		return output.Result{}, fmt.Errorf("%w; %s was not touched", err, old.Name)
 	}
 	if pulled.ID == old.ImageID {
-		return output.Textf("%s: %s already has %s; nothing was changed", t.Host.Name, old.Name, u.describe(pulled)), nil
+		result := output.Textf("%s: %s already has %s; nothing was changed", t.Host.Name, old.Name, u.describe(pulled))
+		result.Notes = u.doubtNote(pulled)
+		return result, nil
 	}
 	if err := u.checkAgain(ctx, pulled); err != nil {
 		return output.Result{}, err
@@ -80,17 +83,28 @@ func Update(ctx context.Context, t *gate.Target, o Options) (output.Result, erro
 	return u.replace(ctx, e, c, pulled)
 }
 
-func (u *job) fetch(ctx context.Context, e *engine.Engine) (engine.Image, error) {
-	if isIDOf(u.Image, u.local) {
-		return u.local, nil
+func (u *job) fetch(ctx context.Context, e *engine.Engine) (images.Traced, error) {
+	if u.local.HasID(u.Image) {
+		return u.traceLocal(ctx)
 	}
 	pulled, err := u.t.Puller(e).Pull(ctx, u.Image)
-	return pulled.Image, err
+	return pulled.Traced, err
 }
 
-// isIDOf reports whether an image was asked for by its id, which a registry would take for a name.
-func isIDOf(ref string, image engine.Image) bool {
-	return strings.HasPrefix(strings.TrimPrefix(image.ID, "sha256:"), strings.TrimPrefix(ref, "sha256:"))
+// traceLocal finds the origin of the image that the host already has.
+func (u *job) traceLocal(ctx context.Context) (images.Traced, error) {
+	if u.local.HasID(u.Image) {
+		return u.t.Tracer().Trace(ctx, u.local, u.oldName())
+	}
+	return u.t.Tracer().BeforePull(ctx, u.Image, u.local)
+}
+
+// oldName is the name that the old container gave for its image, or "" if it gave an id.
+func (u *job) oldName() string {
+	if (engine.Image{ID: u.old.ImageID}).HasID(u.old.Image) {
+		return ""
+	}
+	return u.old.Image
 }
 
 // check makes every refusal that does not need the new image.
@@ -104,7 +118,7 @@ func (u *job) check(ctx context.Context) (err error) {
 	if u.power, err = powerOf(ctx, u.t.Reader, u.old); err != nil {
 		return err
 	}
-	if u.power != "" && u.Image != u.old.Image && !sameRepository(ctx, u.t.Reader, u.old.Image, u.Image) {
+	if u.power != "" && u.Image != u.old.Image && !u.sameRepository(ctx) {
 		return u.refusePower(u.Image + " is not known to be")
 	}
 	if u.oldImage, err = u.t.Reader.ImageRecord(ctx, u.old.ImageID); engine.IsNotFound(err) {
@@ -120,12 +134,12 @@ func (u *job) check(ctx context.Context) (err error) {
 }
 
 // checkAgain judges the new image, and reads the container anew: a pull can take minutes.
-func (u *job) checkAgain(ctx context.Context, image engine.Image) error {
-	if u.power != "" && len(image.Digests) == 0 && len(engine.Field[[]string](u.oldImage, "RepoDigests")) > 0 {
-		return u.refusePower(u.Image + " was built on the host under that name")
+func (u *job) checkAgain(ctx context.Context, image images.Traced) error {
+	if err := u.checkOrigin(image); err != nil {
+		return err
 	}
 	arch, err := u.t.Reader.ImageArch(ctx, image.ID)
-	if err = cmp.Or(err, deploy.CheckImage(u.Image, image)); err != nil {
+	if err = cmp.Or(err, deploy.CheckImage(u.Image, image.Image)); err != nil {
 		return err
 	}
 	if before := engine.Field[string](u.oldImage, "Architecture"); before != "" && arch != "" && arch != before {
