@@ -91,6 +91,9 @@ func fold(history []engine.Event) (lines []line) {
 		if n := len(steps[object]); n > 0 && e.Action == "create" && steps[object][n-1].what == created {
 			continue
 		}
+		if e.Action == "die" || e.Action == "stop" {
+			steps[object] = dropCheckOfStop(steps[object])
+		}
 		if asks := e.AsksToStop(own[e.ID]); !absorb(steps[object], e, asks) {
 			steps[object] = append(steps[object], newStep(e, asks))
 		}
@@ -192,6 +195,14 @@ func absorb(steps []step, e engine.Event, asksToStop bool) bool {
 	s.last = e.Time
 	s.note(detail(e)...)
 	return true
+}
+
+// dropCheckOfStop leaves out a health check that failed because the container was being stopped.
+func dropCheckOfStop(steps []step) []step {
+	if n := len(steps); n > 1 && steps[n-1].what == "unhealthy" && steps[n-2].what == signalled && steps[n-2].stopping && steps[n-1].last.Sub(steps[n-2].last) < engine.LongestStop {
+		return steps[:n-1]
+	}
+	return steps
 }
 
 // joinRestart makes one step of the stop and the start that a restart event comes after.

@@ -21,6 +21,8 @@ func TestFold(t *testing.T) {
 		"kill=1,wait,die=1":                            "signalled (signal 1); exited (exit 1)",
 		"kill=28,wait,kill=9,die=137,stop":             "stopped (signal 28, signal 9, exit 137)",
 		"kill=28,wait,die=1":                           "signalled (signal 28); exited (exit 1)",
+		"kill=15,health_status: unhealthy,stop,die=0":  "stopped (signal 15, exit 0)",
+		"kill=1,health_status: unhealthy,die=1":        "signalled (signal 1); unhealthy; exited (exit 1)",
 		"oom,die=137":                                  "exited (OOM, exit 137)",
 		"die=137,oom":                                  "exited (exit 137, OOM)",
 		"oom,wait,die=0":                               "had a process killed for memory (OOM); exited (exit 0)",
