@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,14 +46,11 @@ type CacheRecord struct {
 // DiskUsage measures those parts, or all if none is named. It is slow: the engine walks every
 // file of every volume and container, and before API 1.42 does so whichever parts are named.
 func (r *Reader) DiskUsage(ctx context.Context, parts ...DiskPart) (DiskUsage, error) {
-	const pause, attempts = 250 * time.Millisecond, 80
+	const pause = 250 * time.Millisecond
 	for attempt := 1; ; attempt++ {
-		df, err := read(ctx, r, func(api *client.Client) (types.DiskUsage, error) {
-			return api.DiskUsage(ctx, types.DiskUsageOptions{Types: parts})
-		})
-		// Those engines also measure for one caller at a time.
-		if err == nil || attempt == attempts || !strings.Contains(err.Error(), "already running") {
-			return newDiskUsage(df), err
+		usage, err := read(ctx, r, func(api *client.Client) (DiskUsage, error) { return measureDisk(ctx, api, parts) })
+		if err == nil || attempt >= diskAttempts(err) {
+			return usage, err
 		}
 		select {
 		case <-ctx.Done():
@@ -60,6 +58,40 @@ func (r *Reader) DiskUsage(ctx context.Context, parts ...DiskPart) (DiskUsage, e
 		case <-time.After(pause):
 		}
 	}
+}
+
+// diskAttempts is how often a measurement that failed so is worth trying.
+func diskAttempts(err error) int {
+	switch text := err.Error(); {
+	// Before API 1.42, an engine measures for one caller at a time.
+	case strings.Contains(text, "already running"):
+		return 80
+	// The containerd image store gives up if a container or an image is removed while it measures.
+	case strings.Contains(text, "not found"):
+		return 8
+	default:
+		return 1
+	}
+}
+
+func measureDisk(ctx context.Context, api *client.Client, parts []DiskPart) (DiskUsage, error) {
+	df, err := api.DiskUsage(ctx, types.DiskUsageOptions{Types: parts})
+	usage := newDiskUsage(df)
+	// Only the containerd image store gives descriptors.
+	if err != nil || !slices.ContainsFunc(df.Images, func(i *image.Summary) bool { return i.Descriptor != nil && i.SharedSize > 0 }) {
+		return usage, err
+	}
+	listed, err := api.ImageList(ctx, image.ListOptions{Manifests: true})
+	packed := map[string]int64{}
+	for _, i := range listed {
+		for _, m := range i.Manifests {
+			packed[i.ID] += m.Size.Content
+		}
+	}
+	for n, i := range usage.Images {
+		usage.Images[n].Packed = packed[i.ID]
+	}
+	return usage, err
 }
 
 func newDiskUsage(df types.DiskUsage) DiskUsage {

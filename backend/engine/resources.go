@@ -24,6 +24,16 @@ type StoredImage struct {
 	Created       time.Time
 	// Shared is the part of Size that other images have too, which only [Reader.DiskUsage] measures.
 	Size, Shared int64
+	// Packed is the part of Size that the containerd image store keeps compressed. Shared leaves it out, shared or not.
+	Packed int64
+}
+
+// Own is the least space that removing the image frees, as far as [Reader.DiskUsage] has measured.
+func (i StoredImage) Own() int64 {
+	if i.Shared <= 0 {
+		return i.Size
+	}
+	return max(0, i.Size-i.Shared-i.Packed)
 }
 
 // UsedBy reports whether the container was made from the image.

@@ -102,7 +102,7 @@ func measureImages(ctx context.Context, r *engine.Reader) (map[string]int64, err
 	usage, err := r.DiskUsage(ctx, engine.DiskImages)
 	sizes := map[string]int64{}
 	for _, image := range usage.Images {
-		sizes[image.ID] = image.Size - max(image.Shared, 0)
+		sizes[image.ID] = image.Own()
 	}
 	return sizes, err
 }

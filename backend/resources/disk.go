@@ -34,8 +34,8 @@ func (q query) disk(ctx context.Context) (listing, error) {
 
 func totals(usage engine.DiskUsage) (l listing) {
 	var images, containers, volumes, cache total
-	// needed is the most shared space that one image in use is known to hold.
-	var needed int64
+	// needed is the most shared space that one image in use is known to hold, and certain what only unused ones hold.
+	var needed, certain int64
 	for _, i := range usage.Images {
 		own := int64(engine.UnknownSize)
 		if i.Shared != engine.UnknownSize {
@@ -44,11 +44,12 @@ func totals(usage engine.DiskUsage) (l listing) {
 		inUse := slices.ContainsFunc(usage.Containers, i.UsedBy)
 		if images.add(own, inUse); inUse {
 			needed = max(needed, i.Shared)
+		} else if own > 0 {
+			certain += i.Own()
 		}
 	}
 	// Docker counts every shared layer as reclaimable, even one that an image in use needs.
-	certain := images.reclaimable
-	images.size, images.reclaimable = usage.Layers, max(0, usage.Layers-(images.size-certain))
+	images.size, images.reclaimable = usage.Layers, max(0, usage.Layers-(images.size-images.reclaimable))
 	if images.reclaimable > certain && images.inUse > 0 {
 		freed := size(certain)
 		if most := images.reclaimable - needed; most > certain {

@@ -32,7 +32,7 @@ func (q query) images(ctx context.Context) (l listing, err error) {
 		}
 		for _, i := range usage.Images {
 			if i.Shared != engine.UnknownSize {
-				own[i.ID] = i.Size - i.Shared
+				own[i.ID] = i.Own()
 			}
 		}
 	}
