@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/docker/docker/api/types/build"
+	"github.com/docker/go-units"
 	"gotest.tools/v3/assert"
 
 	h "mcpops/e2e/harness"
@@ -73,8 +74,14 @@ func TestPruneContainers(t *testing.T) {
 	kept := []string{data, create("label", "-l mcpops.protect=true --volumes-from "+data), create("hosted", "-l mcpops.server=x"), create("web_mcpops-old-abcdef", "")}
 
 	h.Lacks(t, s.prune("kind=containers", "dryRun=true"), "plan=")
-	plan := s.prune("kind=containers")
-	h.Has(t, plan, "local: would remove 3 containers", old+"\t2MB\texited (0)", "2 protected", "unfinished update")
+	plan, size := s.prune("kind=containers"), "2MB"
+	if h.Engine(t).ContainerdStore(t) {
+		// It counts whole blocks, and folders too.
+		measured, _, err := h.Engine(t).ContainerInspectWithRaw(t.Context(), old, true)
+		assert.NilError(t, err)
+		size = units.HumanSize(float64(*measured.SizeRw))
+	}
+	h.Has(t, plan, "local: would remove 3 containers", old+"\t"+size+"\texited (0)", "2 protected", "unfinished update")
 	h.Lacks(t, plan, kept...)
 
 	s.Docker("start", "-a", rerun)
@@ -98,7 +105,7 @@ func TestPruneContainers(t *testing.T) {
 	h.Has(t, fails(h.Local, "containers", id), "no plan")
 	s.Write(file, saved)
 
-	h.Has(t, s.prune("kind=containers", planIn(plan)), "local: removed 1 container, 2MB", rerun+": used", guarded+": now protected")
+	h.Has(t, s.prune("kind=containers", planIn(plan)), "local: removed 1 container, "+size, rerun+": used", guarded+": now protected")
 	h.Has(t, fails(h.Local, "containers", id), "used once")
 	assert.Equal(t, len(s.all()), len(kept)+len([]string{rerun, guarded, late}))
 	assert.NilError(t, h.Engine(t).VolumeRemove(t.Context(), volume, false), "the volume must outlast its container")
@@ -117,10 +124,17 @@ func TestPruneImages(t *testing.T) {
 	s.container("create", "stopped", used)
 	s.Write(s.ConfigFile, fmt.Sprintf(`{"hosts": {"local": {"access": "full"}}, "servers": {"x": {"image": %q, "disabled": true}}}`, server))
 
-	h.Has(t, s.prune("kind=images"), "would remove 1 image", untagged[7:19], "scope=pulled adds", "scope=all adds", "3 needed by hosted servers")
-	h.Has(t, s.prune("kind=images", "scope=pulled"), "would remove 2 images", "from a registry")
-	plan := s.prune("kind=images", "scope=all")
-	h.Has(t, h.Line(t, plan, built), "no registry can give it back")
+	least, some, plan := s.prune("kind=images"), s.prune("kind=images", "scope=pulled"), s.prune("kind=images", "scope=all")
+	h.Has(t, least, "would remove 1 image", untagged[7:19], "scope=all adds", "3 needed by hosted servers")
+	if h.Engine(t).ContainerdStore(t) {
+		// It does not say which images were pulled, so none is taken to be.
+		h.Has(t, some, "would remove 1 image", untagged[7:19])
+		h.Has(t, h.Line(t, plan, built), "maybe only here")
+	} else {
+		h.Has(t, least, "scope=pulled adds")
+		h.Has(t, some, "would remove 2 images", "from a registry")
+		h.Has(t, h.Line(t, plan, built), "no registry can give it back")
+	}
 	s.container("create", "late", wanted)
 	h.Has(t, s.prune("kind=images", planIn(plan)), "removed 3 images", wanted+": now in use")
 	for ref, stays := range map[string]bool{untagged: false, pulled: false, built: false, built + "b": false, wanted: true, used: true, server: true, base: true, installed: true} {

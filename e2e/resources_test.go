@@ -11,6 +11,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 	imagetypes "github.com/docker/docker/api/types/image"
 	"gotest.tools/v3/assert"
+	is "gotest.tools/v3/assert/cmp"
 
 	h "mcpops/e2e/harness"
 )
@@ -56,6 +57,10 @@ func TestListResources(t *testing.T) {
 	volumes := list("volumes")
 	h.Has(t, h.Line(t, volumes, data), "2MB", job.Name+" (stopped)")
 	h.Has(t, volumes, "1 of 2 unused")
-	h.Has(t, h.Line(t, list("images"), image), "\t1MB\tunused")
+	own := `\t1MB\tunused`
+	if api.ContainerdStore(t) {
+		own = `\t1\.0\d+MB\tunused` // It counts whole blocks, and folders too.
+	}
+	assert.Check(t, is.Regexp(own, h.Line(t, list("images"), image)))
 	h.InOrder(t, s.OK("docker_list_resources", h.Args{"kind": "disk", "host": "*"}), "RECLAIMABLE", "local\timages", "containers", "volumes", "build cache")
 }

@@ -272,7 +272,11 @@ func TestUpdateRefuses(t *testing.T) {
 
 	assistant.OK("docker_update", updateArgs(linker, localImage(t, "app:built", "LABEL com.docker.compose.project=shop")))
 	assert.Equal(t, s.inspect(linker).Config.Labels["com.docker.compose.project"], "")
-	assistant.OK("docker_update", updateArgs(privileged, v2))
+	if h.Engine(t).ContainerdStore(t) {
+		h.Has(t, assistant.Fails("docker_update", updateArgs(privileged, v2)), "may have been built on the host")
+	} else {
+		assistant.OK("docker_update", updateArgs(privileged, v2))
+	}
 	assistant.OK("docker_update", updateArgs(linker, v2))
 	assert.DeepEqual(t, s.inspect(linker).HostConfig.Links, []string{"/" + db + ":/" + linker + "/sql"})
 	s.Docker("rm", linker)

@@ -59,6 +59,14 @@ func Engine(t testing.TB) *Daemon {
 	return d
 }
 
+// ContainerdStore reports whether containerd keeps the engine's images.
+func (d *Daemon) ContainerdStore(t testing.TB) bool {
+	t.Helper()
+	info, err := d.Info(t.Context())
+	assert.NilError(t, err)
+	return strings.Contains(fmt.Sprint(info.DriverStatus), "io.containerd.snapshotter")
+}
+
 func dial(socket string) (*Daemon, error) {
 	url := "unix://" + socket
 	api, err := client.NewClientWithOpts(client.WithHost(url))
