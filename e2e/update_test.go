@@ -156,6 +156,8 @@ func TestUpdateKeepsSettings(t *testing.T) {
 	names := fmt.Sprint(networks[front].Aliases, networks[back].Aliases, networks[back].Links)
 	h.InOrder(t, names, "www", "api", "db:sql")
 	h.Lacks(t, names, before.ID[:12])
+	// From Engine 28 it is random, which cannot be told from chosen. Before, it follows from the address, which is free again.
+	assert.Equal(t, networks[back].MacAddress, before.NetworkSettings.Networks[back].MacAddress)
 
 	h.Has(t, assistant.OK("docker_update", h.Args{"host": h.Local, "container": web}), "nothing was changed")
 	assert.Equal(t, s.inspect(web).State.StartedAt, now.State.StartedAt)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/docker/cli/opts"
 	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/versions"
 	"github.com/docker/docker/client"
 )
 
@@ -44,6 +45,13 @@ func (r *Reader) ImageRecord(ctx context.Context, id string) (Object, error) {
 func (e *Engine) CreateFrom(ctx context.Context, name string, request Object) (id string, err error) {
 	answer, err := e.post(ctx, "/containers/create?name="+url.QueryEscape(name), request)
 	return Field[string](answer, "Id"), err
+}
+
+// CreatesInAllNetworks reports whether a container can be created in more than one network.
+func (r *Reader) CreatesInAllNetworks(ctx context.Context) (bool, error) {
+	return read(ctx, r, func(api *client.Client) (bool, error) {
+		return versions.GreaterThanOrEqualTo(api.ClientVersion(), "1.44"), nil
+	})
 }
 
 // Join connects a container to a network, with endpoint settings in the API's own form.

@@ -117,7 +117,11 @@ func (u *job) create(ctx context.Context, e *engine.Engine, j *journal, image en
 	maps.Copy(labels, engine.Field[map[string]string](b.config, "Labels"))
 	deploy.Disown(labels, image)
 	b.config.Set("Labels", labels)
-	request, networks := b.request(u.Image, u.old.ImageID, image.ID)
+	allNetworks, err := e.CreatesInAllNetworks(ctx)
+	if err != nil {
+		return "", err
+	}
+	request, networks := b.request(u.Image, u.old.ImageID, image.ID, allNetworks)
 	id, err := e.CreateFrom(ctx, j.newName(), request)
 	if err != nil {
 		return "", err

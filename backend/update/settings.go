@@ -43,14 +43,18 @@ func blueprintOf(c *engine.Container, defaults engine.Object) (blueprint, error)
 }
 
 // request returns the request that creates the container from another image, and the networks to
-// join afterwards: before API 1.44, a container can be created in only one.
-func (b blueprint) request(ref, oldID, newID string) (request engine.Object, others map[string]engine.Object) {
+// join afterwards. Those are none where the engine takes all at once, since joining can lose a MAC address.
+func (b blueprint) request(ref, oldID, newID string, allNetworks bool) (request engine.Object, others map[string]engine.Object) {
 	request, others = maps.Clone(b.config), maps.Clone(b.networks)
 	request.Set("Image", ref)
 	request.Set("HostConfig", b.host)
 	if labels := engine.Field[map[string]string](request, "Labels"); labels[compose.ImageLabel] == oldID {
 		labels[compose.ImageLabel] = newID
 		request.Set("Labels", labels)
+	}
+	if allNetworks {
+		request.Set("NetworkingConfig", map[string]map[string]engine.Object{"EndpointsConfig": others})
+		return request, nil
 	}
 	if first := b.firstNetwork(); others[first] != nil {
 		request.Set("NetworkingConfig", map[string]map[string]engine.Object{"EndpointsConfig": {first: others[first]}})

@@ -31,7 +31,7 @@ func requestFor(t *testing.T, record, image string) (request engine.Object, othe
 	assert.NilError(t, json.Unmarshal([]byte(image), &defaults))
 	b, err := blueprintOf(&engine.Container{ID: "0123456789abcdef", Raw: []byte(record)}, defaults)
 	assert.NilError(t, err)
-	request, networks := b.request("app:2", "sha256:old", "sha256:new")
+	request, networks := b.request("app:2", "sha256:old", "sha256:new", true)
 	encoded, err := json.Marshal(networks)
 	assert.NilError(t, err)
 	return request, string(encoded)
@@ -60,7 +60,7 @@ func TestOwnSettings(t *testing.T) {
 	}
 }
 
-// Engines from 25 on take a MAC address for each network.
+// Engines from 25 on take a MAC address for each network, but 28 only as it creates a container.
 func TestNetworksOfANewerEngine(t *testing.T) {
 	request, others := requestFor(t, `{
 		"Config": {"Hostname": "0123456789ab", "MacAddress": "02:00:00:00:00:01", "Labels": {"com.docker.compose.image": "sha256:old"}},
@@ -71,13 +71,21 @@ func TestNetworksOfANewerEngine(t *testing.T) {
 			"lan": {"MacAddress": "02:00:00:00:00:02", "IPAddress": "192.168.1.2", "IPAMConfig": {"IPv4Address": "192.168.1.2"}}}}}`, `{}`)
 	assert.Equal(t, string(request["Hostname"])+string(request["MacAddress"]), `"02:00:00:00:00:01"`)
 	assert.Equal(t, string(request["Labels"]), `{"com.docker.compose.image":"sha256:new"}`)
-	assert.Equal(t, string(request["NetworkingConfig"]), `{"EndpointsConfig":{"front":{"Aliases":["www"],"GwPriority":5}}}`)
-	assert.Equal(t, others, `{"derived":{"Aliases":null},"lan":{"Aliases":null,"IPAMConfig":{"IPv4Address":"192.168.1.2"},"MacAddress":"02:00:00:00:00:02"}}`)
+	assert.Equal(t, string(request["NetworkingConfig"]), `{"EndpointsConfig":{"derived":{"Aliases":null},"front":{"Aliases":["www"],"GwPriority":5},`+
+		`"lan":{"Aliases":null,"IPAMConfig":{"IPv4Address":"192.168.1.2"},"MacAddress":"02:00:00:00:00:02"}}}`)
+	assert.Equal(t, others, "null")
 }
 
 func TestAFirstNetworkThatWasLeftIsNotJoinedAgain(t *testing.T) {
 	for networks, mode := range map[string]string{`{}`: "none", `{"back": {}}`: "back", `{"back": {}, "front": {"NetworkID": "abcdef"}}`: "front"} {
 		request, _ := requestFor(t, `{"Config": {}, "HostConfig": {"NetworkMode": "abcd"}, "NetworkSettings": {"Networks": `+networks+`}}`, `{}`)
 		assert.Equal(t, engine.Field[string](engine.Field[engine.Object](request, "HostConfig"), "NetworkMode"), mode)
+	}
+}
+
+func TestTheContainerSaysWhichOfAnImagesArchitecturesItRuns(t *testing.T) {
+	for record, arch := range map[string]string{`{}`: "amd64", `{"ImageManifestDescriptor": {"platform": {"architecture": "arm64"}}}`: "arm64"} {
+		u := job{old: &engine.Container{Raw: []byte(record)}, oldImage: engine.Object{"Architecture": []byte(`"amd64"`)}}
+		assert.Equal(t, u.oldArch(), arch)
 	}
 }

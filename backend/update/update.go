@@ -4,6 +4,7 @@ package update
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -142,7 +143,7 @@ func (u *job) checkAgain(ctx context.Context, image images.Traced) error {
 	if err = cmp.Or(err, deploy.CheckImage(u.Image, image.Image)); err != nil {
 		return err
 	}
-	if before := engine.Field[string](u.oldImage, "Architecture"); before != "" && arch != "" && arch != before {
+	if before := u.oldArch(); before != "" && arch != "" && arch != before {
 		return fmt.Errorf("%s runs an image for %s and %s is for %s; recreate it with the platform that it needs", u.old.Name, before, u.Image, arch)
 	}
 	now, err := u.t.Container(ctx, u.old.ID)
@@ -154,4 +155,13 @@ func (u *job) checkAgain(ctx context.Context, image images.Traced) error {
 	}
 	u.old = now
 	return replaceable(now)
+}
+
+// oldArch asks the container first: in the containerd store an image can hold several architectures, and gives the host's.
+func (u *job) oldArch() string {
+	var record struct {
+		ImageManifestDescriptor struct{ Platform struct{ Architecture string } }
+	}
+	_ = json.Unmarshal(u.old.Raw, &record) // The Engine client has decoded it before.
+	return cmp.Or(record.ImageManifestDescriptor.Platform.Architecture, engine.Field[string](u.oldImage, "Architecture"))
 }
