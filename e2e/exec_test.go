@@ -59,6 +59,25 @@ func TestExecSaysThatItsConnectionWasCut(t *testing.T) {
 	harness.Has(t, (<-results).Text, "connection", "was cut")
 }
 
+func TestExecIsStoppedOnceItsHostIsBack(t *testing.T) {
+	t.Parallel()
+	c, link := harness.Container(t, harness.Spec{}), harness.Socket(t)
+	assistant, results := fullUserOf(t, link.URL).Serve(), make(chan harness.Result, 1)
+	go func() {
+		results <- assistant.Call("docker_exec", harness.Args{"container": c.Name, "timeoutMs": 300_000,
+			"command": []string{"sh", "-c", "trap 'echo stopped >/proc/1/fd/1' TERM; echo started >/proc/1/fd/1; sleep 300"}})
+	}()
+	c.WaitLog("started")
+	link.Silence()
+	harness.Has(t, (<-results).Text, "no answer")
+	// The host never hears that the old connections were closed.
+	link.Strand()
+	harness.Eventually(t, "the host to come back", func() bool {
+		return !assistant.Call("docker_list_containers", harness.Args{"name": c.Name}).IsError
+	})
+	c.WaitLog("stopped")
+}
+
 func TestExecWithNoShell(t *testing.T) {
 	t.Parallel()
 	c := harness.Container(t, harness.Spec{Env: []string{"A=DB_PASSWORD"}, Script: `mkdir /app; echo $A=plum-tractor-violet >/.env; rm /bin/sh; echo ready`})

@@ -39,6 +39,8 @@ type link struct {
 	// silentAt is when the host was last found silent; zero once it has answered.
 	silentAt time.Time
 	conns    map[*conn]struct{}
+	// whenBack is what waits for the next connection.
+	whenBack []func()
 }
 
 func newLink(e Endpoint) (*link, error) {
@@ -122,6 +124,10 @@ func (l *link) connect(ctx context.Context) (*client.Client, error) {
 	}
 	l.api = api
 	go l.keepWitness(ctx)
+	for _, do := range l.whenBack {
+		go do()
+	}
+	l.whenBack = nil
 	return api, nil
 }
 

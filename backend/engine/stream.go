@@ -69,6 +69,13 @@ func (r *Reader) Watch(ctx context.Context) (_ context.Context, stop func()) {
 // Silences counts the times that the host has gone silent. A stream from before the last may be dead, and not know it.
 func (r *Reader) Silences() uint64 { return r.link.silences.Load() }
 
+// WhenBack runs do in the background once a later call has connected to the host. It dials nothing itself.
+func (r *Reader) WhenBack(do func()) {
+	r.link.mu.Lock()
+	defer r.link.mu.Unlock()
+	r.link.whenBack = append(r.link.whenBack, do)
+}
+
 // Write sends input to the process.
 func (s *Stream) Write(p []byte) (int, error) {
 	n, err := s.response.Conn.Write(p)

@@ -84,15 +84,7 @@ func (s *session) sweep(streams []*engine.Process) {
 		defer stream.Close()
 		go stream.CloseWrite() //nolint:errcheck // A stream that is cut has no input to end.
 	}
-	if s.clean = s.dog.finish(); s.clean {
-		return
-	}
-	// A command may have killed the watchdog, and any other can do its work.
-	ctx, cancel := context.WithTimeout(context.Background(), orderPatience)
-	defer cancel()
-	if dog, err := startWatchdog(ctx, s.engine, s.place, s.tag); err == nil {
-		s.clean = dog.finish()
-	}
+	s.clean = s.dog.finish() || s.dog.finishAfresh(context.Background())
 }
 
 // endedError is the answer to any use of a session that has ended. The caller holds the lock.

@@ -143,14 +143,18 @@ func (prog Program) follow(ctx context.Context, process *engine.Process, dog *wa
 	case err != nil && dog == nil:
 		return fmt.Errorf("%w; %s", err, unstoppable)
 	case err != nil:
-		// Its input ends with the connection, which is all the order that it needs.
+		// Its input ends with the connection, which is all the order that it needs, if the host hears of that.
 		dog.process.Close()
+		if !errors.Is(err, context.Canceled) {
+			go dog.finishAfresh(ctx)
+		}
 		return fmt.Errorf("%w; the program is stopped as soon as the host notices", err)
 	case dog == nil:
 		r.Running, r.Note = true, "Timed out; "+unstoppable+"."
 	case dog.finish():
 		r.Note = "Timed out, and was stopped with all that it started. Raise timeoutMs, or use a session."
 	default:
+		go dog.finishAfresh(ctx)
 		r.Running, r.Note = true, "Timed out, and could not be stopped: it may still be running."
 	}
 	return nil

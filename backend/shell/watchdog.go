@@ -25,6 +25,9 @@ var errNoAnswer = errors.New("the container does not answer")
 // watchdog is the process that signals a session's others, and ends them if we vanish.
 type watchdog struct {
 	process *engine.Process
+	engine  *engine.Engine
+	place   *place
+	tag     string
 	// pid is its own in the container.
 	pid     int
 	answers chan string
@@ -41,7 +44,7 @@ func startWatchdog(ctx context.Context, e *engine.Engine, p *place, tag string) 
 	if err != nil {
 		return nil, err
 	}
-	w := &watchdog{process: process, answers: make(chan string, 64), gone: make(chan struct{})}
+	w := &watchdog{process: process, engine: e, place: p, tag: tag, answers: make(chan string, 64), gone: make(chan struct{})}
 	reader, writer := io.Pipe()
 	go func() { writer.CloseWithError(process.Copy(writer, writer)) }()
 	go func() {
@@ -96,6 +99,18 @@ func (w *watchdog) finish() bool {
 	defer w.process.Close()
 	left, err := w.order("finish")
 	return err == nil && left == 0
+}
+
+// finishAfresh has a new watchdog do the work of one that was killed or cut off. A host that is away
+// may not learn for hours that the old one's connection has ended, so there it is done once the host is back.
+func (w *watchdog) finishAfresh(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), orderPatience)
+	defer cancel()
+	dog, err := startWatchdog(ctx, w.engine, w.place, w.tag)
+	if _, away := errors.AsType[*engine.LinkError](err); away {
+		w.engine.WhenBack(func() { w.finishAfresh(ctx) })
+	}
+	return err == nil && dog.finish()
 }
 
 // leave ends the watchdog alone. It reports whether that was still there to hear it.
