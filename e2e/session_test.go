@@ -126,7 +126,7 @@ func TestSessionOutlastsASilenceButNotItsConnection(t *testing.T) {
 
 	link.Strand()
 	harness.Eventually(t, "the host to come back", func() bool { return !assistant.Call("docker_inspect", harness.Args{"container": c.Name}).IsError })
-	harness.Has(t, assistant.Fails("session_continue", harness.Args{"sessionId": term.SessionID}), "has ended", "was cut")
+	harness.Has(t, assistant.Fails("session_continue", harness.Args{"sessionId": term.SessionID}), "has ended", "was cut", "may not have finished")
 	link.Cut()
 	waitUntilAlone(t, c)
 }

@@ -128,6 +128,7 @@ func TestHostThatFallsSilent(t *testing.T) {
 	}
 	first, second := fail(), fail()
 	assert.Check(t, second < first/2, "the second call waited again: %s after %s", second, first)
+	harness.Has(t, s.Fails("docker_list_containers", args), "try again")
 	harness.Has(t, s.OK("docker_list_containers", harness.Args{"host": "*", "name": web.Name}), web.Name, "no answer")
 
 	link.Restore()

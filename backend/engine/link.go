@@ -80,7 +80,7 @@ func (l *link) client(ctx context.Context) (*client.Client, error) {
 	attempt := l.connecting.DoChan("", func() (any, error) { return l.connect(context.WithoutCancel(ctx)) })
 	// The attempt goes on unwatched, and ends the hold as soon as the host is back.
 	if time.Since(silentAt) < holdDown {
-		return nil, l.silence()
+		return nil, &LinkError{text: l.silence().text + ". If it is back, try again in a few seconds"}
 	}
 	select {
 	case result := <-attempt:

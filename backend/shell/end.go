@@ -92,5 +92,9 @@ func (s *session) endedError() error {
 	if s.reason == "" {
 		return nil
 	}
-	return fmt.Errorf("session %s has ended: %s. create_terminal_session opens another", s.id, s.reason)
+	var unfinished string
+	if s.command != nil && !s.command.told {
+		unfinished = ", and its last command may not have finished"
+	}
+	return fmt.Errorf("session %s has ended: %s%s. create_terminal_session opens another", s.id, s.reason, unfinished)
 }
