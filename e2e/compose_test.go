@@ -65,6 +65,10 @@ func TestComposeUpAndDown(t *testing.T) {
 	namesake := u.Write("other/"+project+"/compose.yaml", "services: {web: {image: other}}")
 	h.Has(t, s.Fails("docker_compose", h.Args{"host": h.Local, "action": "up", "file": namesake}), "came from")
 
+	h.Has(t, s.OK("docker_compose", h.Args{"host": h.Local, "action": "config", "file": "~/" + project}), "web")
+	h.Has(t, s.Fails("docker_compose", h.Args{"host": h.Local, "action": "config", "file": "~/gone"}), "there is no", "user's machine")
+	h.Has(t, s.Fails("docker_compose", h.Args{"host": h.Local, "action": "config", "file": project}), "must be an absolute path")
+
 	h.Has(t, s.OK("docker_compose", call("down")), "removed 1 of 1")
 	assert.Equal(t, len(deployed(t)), 0)
 	u.Docker("volume", "inspect", project+"_data")

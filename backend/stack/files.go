@@ -7,12 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"mcpops/backend/compose"
+	"mcpops/backend/config"
 	"mcpops/backend/engine"
 )
 
@@ -41,12 +43,16 @@ func splitList(list string) []string {
 
 // useNamedFiles takes the request's file or, for a folder, the files that `docker compose` would take there.
 func (j *job) useNamedFiles(ctx context.Context) error {
-	if !filepath.IsAbs(j.File) {
-		return errors.New("file must be an absolute path on the user's machine")
+	// An assistant is not told where the user's home is.
+	path, err := config.Empty().Resolve(j.File)
+	if err != nil || !filepath.IsAbs(path) {
+		return errors.New("file must be an absolute path on the user's machine, or start with ~/")
 	}
-	path := filepath.Clean(j.File)
+	path = filepath.Clean(path)
 	info, err := os.Stat(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no %.300s on the user's machine; file is never a path on the host", path)
+	} else if err != nil {
 		return err
 	}
 	if !info.IsDir() {

@@ -13,7 +13,7 @@ func composeTool() *Tool {
 	type input struct {
 		Action   string   `json:"action" required:"true" enum:"up,down,pull,build,config"`
 		Project  string   `json:"project"`
-		File     string   `json:"file" help:"Absolute path of a Compose file or folder on the user's machine"`
+		File     string   `json:"file" help:"Compose file or folder on the user's machine: /PATH or ~/PATH"`
 		Services []string `json:"services"`
 		DryRun   bool     `json:"dryRun"`
 	}
