@@ -34,18 +34,22 @@ func newCallCommand(dockerCLI command.Cli) *cobra.Command {
 	}
 	options.addFlags(cmd, dockerCLI)
 	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
-		cmd.Long += "\n\n" + describeTools(cmd.Flags().Arg(0))
+		text, oneTool := describeTools(cmd.Flags().Arg(0))
+		if cmd.Long += "\n\n" + text; oneTool {
+			cmd.Example = "" // They are of other tools.
+		}
 		cmd.Parent().HelpFunc()(cmd, args)
 	})
 	return cmd
 }
 
 // describeTools gives a tool's arguments, or for any other name the list of tools.
-func describeTools(name string) string {
+func describeTools(name string) (_ string, oneTool bool) {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 	all := tools.Inventory()
-	if i := slices.IndexFunc(all, func(t *tools.Tool) bool { return t.Name == name }); i >= 0 {
+	i := slices.IndexFunc(all, func(t *tools.Tool) bool { return t.Name == name })
+	if i >= 0 {
 		fmt.Fprintf(table, "%s (needs %s access): %s\n", name, all[i].Access, all[i].Description)
 		for _, p := range all[i].Parameters {
 			kind := cmp.Or(strings.Join(p.Enum, "|"), p.Type)
@@ -63,7 +67,7 @@ func describeTools(name string) string {
 		}
 	}
 	_ = table.Flush() // A strings.Builder cannot fail.
-	return text.String()
+	return text.String(), i >= 0
 }
 
 func runCall(cmd *cobra.Command, dockerCLI command.Cli, options serveOptions, args []string) error {

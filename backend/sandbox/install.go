@@ -130,8 +130,9 @@ func (job installation) run(ctx context.Context, installer attached) (report ins
 	_ = json.NewEncoder(installer).Encode(job) // If it has ended, its output says why.
 
 	lines := bufio.NewScanner(answers)
-	for (!report.Done || report.Error != "") && lines.Scan() {
-		if json.Unmarshal(lines.Bytes(), &report) == nil && !report.Done {
+	for told := -1; (!report.Done || report.Error != "") && lines.Scan(); {
+		if json.Unmarshal(lines.Bytes(), &report) == nil && !report.Done && report.Fetched != told {
+			told = report.Fetched
 			job.progress(fmt.Sprintf("installing %s: %d downloads so far", job.Name, report.Fetched))
 		}
 	}

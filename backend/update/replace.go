@@ -49,6 +49,10 @@ func (u *job) undo(ctx context.Context, e *engine.Engine, c *claim, j *journal, 
 	said, err := conclude(ctx, e, c, j)
 	if err != nil {
 		said = "the rollback is unfinished: " + err.Error()
+		_, lost := errors.AsType[*engine.LinkError](failure)
+		if _, stillLost := errors.AsType[*engine.LinkError](err); lost && stillLost {
+			failure = errors.New("the connection was lost") // The rollback's error has the details.
+		}
 	} else {
 		said += "."
 	}
