@@ -18,8 +18,8 @@ import (
 const (
 	// maxConnections bounds the idle connections to one server, each of which is a process in its container.
 	maxConnections = 4
-	// exitWait is how long a cut stream waits for the better explanation, the container's exit.
-	exitWait = 500 * time.Millisecond
+	// exitWait is how long a cut stream waits for the better explanation, the container's exit, which a busy engine is slow to report.
+	exitWait = 2 * time.Second
 )
 
 // connect starts or reaches a server and greets it. Whether or not that
