@@ -64,8 +64,10 @@ func TestExecIsStoppedOnceItsHostIsBack(t *testing.T) {
 	c, link := harness.Container(t, harness.Spec{}), harness.Socket(t)
 	assistant, results := fullUserOf(t, link.URL).Serve(), make(chan harness.Result, 1)
 	go func() {
-		results <- assistant.Call("docker_exec", harness.Args{"container": c.Name, "timeoutMs": 300_000,
-			"command": []string{"sh", "-c", "trap 'echo stopped >/proc/1/fd/1' TERM; echo started >/proc/1/fd/1; sleep 300"}})
+		results <- assistant.Call("docker_exec", harness.Args{
+			"container": c.Name, "timeoutMs": 300_000,
+			"command": []string{"sh", "-c", "trap 'echo stopped >/proc/1/fd/1' TERM; echo started >/proc/1/fd/1; sleep 300"},
+		})
 	}()
 	c.WaitLog("started")
 	link.Silence()
