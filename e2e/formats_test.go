@@ -13,7 +13,7 @@ import (
 	h "mcpops/e2e/harness"
 )
 
-// The files in testdata/formats/v1 are as the first release wrote them, with @NAME@ for what belongs to one
+// The files in testdata/formats/v1 are as the first release of each wrote them, with @NAME@ for what belongs to one
 // machine, and a plan that does not expire. Never edit them: a new format gets a folder of its own.
 
 func hashed(text string, size int) string {
@@ -80,6 +80,14 @@ func TestFormatsOfHostedServers(t *testing.T) {
 	assert.Equal(t, u.Serve().OK("box__count", nil), "1")
 	h.Has(t, u.Docker("exec", u.Hosted()[0].ID, "env"), "MODE=sample-value")
 	assert.Equal(t, u.Read(seed), before)
+
+	owner, image := u.Hosted()[0].Labels["mcpops.owner"], "localhost/mcpops-npm:"+h.Name(t, "unused")
+	u.Docker("tag", h.Busybox.Ref(t), image)
+	t.Cleanup(func() { u.Exec("docker", "rmi", image) })
+	name := hashed(fmt.Sprintf("[]interface {}{%q, %q, %q}", owner, h.Local, image), 6) + ".json"
+	restore(t, u, "image.json", filepath.Join(records, "images", name), "@OWNER@", owner, "@REF@", image)
+	u.Run("server", "prune")
+	assert.Equal(t, u.Docker("images", "-q", image), "")
 }
 
 func TestFormatsOfUnfinishedWork(t *testing.T) {
