@@ -57,8 +57,6 @@ func (s *scanner) word(start, end int) int {
 		}
 	case before == '$' && after == '$', before == '{' && after == '}':
 		return s.passwordHash(start, end)
-	case before == '@' && after == '(':
-		return s.goDSN(start, end)
 	}
 	switch after {
 	case ':':
@@ -77,7 +75,8 @@ func (s *scanner) word(start, end int) int {
 	case '/':
 		return s.webhook(start, end)
 	case '(':
-		return s.phpCall(start, end)
+		// Each looks only at the names that it knows.
+		return max(s.goDSN(start, end), s.phpCall(start, end))
 	case '=', '"', '\'', '\\', ']', '>':
 	default:
 		return 0

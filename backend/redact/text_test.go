@@ -60,7 +60,7 @@ func leaks() []string {
 		`#0 /app/db.php(7): PDO->__construct('mysql:host=db;d...', 'app', '«plum-tractor-vi...»', Array)`, `new PDO( "pgsql:host=db", $user, "«abc»" );`,
 		`#1 Connector->createPdoConnection('mysql:host=db;p...', 'app', '«a,b»', Array)`, `new PDO('mysql:host=db;password=«abc»', 'app', '«def»')`,
 		`#0 class-wpdb.php(1987): mysqli_real_connect(Object(mysqli), 'db', 'wp', '«abc»', NULL)`, `mysqli->__construct('db', 'app', '«abc»', 'shop')`,
-		`{"message":"#0 mysqli_connect('db', 'app', '«abc»')\n#1 {main}"}`, `#2 Redis->auth('«abc»')`,
+		`{"message":"#0 mysqli_connect('db', 'app', '«abc»')\n#1 {main}"}`, `#2 Redis->auth('«abc»')`, `$db = @mysqli_connect('db', 'app', '«abc»');`,
 		`<password>«abc def»</password>`, `password = «two words»`, `env[DB_PASSWORD] = «abc»`, `  password: «correct horse» # note`,
 		"- name: DB_PASSWORD\n  value: «abc»\n- name: PORT\n  value: http", `{"name":"API_TOKEN","value":"«abc»"}`,
 		"api_key: |\n  «abc»\n  «def»\nnext: 1", "password=«abc»\r\nuser=bob\r\n", `GENERATED ROOT PASSWORD: «ieNgai»`,

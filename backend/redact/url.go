@@ -85,7 +85,7 @@ func hostAt(line string, i int) (host int) {
 
 // goDSN handles user:password@tcp(host), given the place of tcp.
 func (s *scanner) goDSN(start, end int) int {
-	if network := s.line[start:end]; network != "tcp" && network != "unix" {
+	if network := s.line[start:end]; at(s.line, start-1) != '@' || network != "tcp" && network != "unix" {
 		return 0
 	}
 	from := max(0, start-256)
