@@ -7,12 +7,12 @@ const phpTraceLen = 15
 
 // phpCall masks the password among the arguments of a call that opens a connection, in PHP's
 // stack traces and its source. The function's name is line[start:end].
-func (s *scanner) phpCall(start, end int) int {
+func (s *scanner) phpCall(start, end int) {
 	near := s.line[:min(len(s.line), end+maxHarmless)]
 	i := skip(near, end+1, isSpace)
 	position, ok := passwordPosition(near[:start], near[start:end], near[i:])
 	if !ok {
-		return 0
+		return
 	}
 	for range position {
 		if open := skipQuote(near, i); open > i {
@@ -20,15 +20,13 @@ func (s *scanner) phpCall(start, end int) int {
 		}
 		comma := strings.IndexByte(near[i:], ',')
 		if comma < 0 {
-			return 0
+			return
 		}
 		i = skip(near, i+comma+1, isSpace)
 	}
 	if skipQuote(near, i) > i {
-		// The arguments before it are still to be read, so the scan does not jump.
 		s.value(password, i, bounds{})
 	}
-	return 0
 }
 
 // passwordPosition returns which argument of a function is a password, counting from 0.

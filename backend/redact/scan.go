@@ -75,8 +75,10 @@ func (s *scanner) word(start, end int) int {
 	case '/':
 		return s.webhook(start, end)
 	case '(':
-		// Each looks only at the names that it knows.
-		return max(s.goDSN(start, end), s.phpCall(start, end))
+		// Other arguments may hold secrets too, so the scan does not jump.
+		s.goDSN(start, end)
+		s.phpCall(start, end)
+		return 0
 	case '=', '"', '\'', '\\', ']', '>':
 	default:
 		return 0

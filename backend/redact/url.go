@@ -84,9 +84,9 @@ func hostAt(line string, i int) (host int) {
 }
 
 // goDSN handles user:password@tcp(host), given the place of tcp.
-func (s *scanner) goDSN(start, end int) int {
+func (s *scanner) goDSN(start, end int) {
 	if network := s.line[start:end]; at(s.line, start-1) != '@' || network != "tcp" && network != "unix" {
-		return 0
+		return
 	}
 	from := max(0, start-256)
 	from += strings.LastIndexAny(s.line[from:start], " \t\"") + 1
@@ -96,7 +96,6 @@ func (s *scanner) goDSN(start, end int) int {
 	if user, secret, ok := strings.Cut(s.line[from:start-1], ":"); ok && !harmless(password, secret) {
 		s.add(from+len(user)+1, start-1)
 	}
-	return 0
 }
 
 // webhook masks the path of a chat webhook, which is all that it takes to post.
