@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -220,4 +221,41 @@ func TestTheListOfAServerThatWasDeletedByHandIsSwept(t *testing.T) {
 	lists, err := filepath.Glob(filepath.Join(filepath.Dir(u.ConfigFile), "catalogs", "*", "*"))
 	assert.NilError(t, err)
 	assert.Assert(t, len(lists) == 1 && filepath.Base(lists[0]) == "kept.jsonl", lists)
+}
+
+func TestCallsThatARestartedServerRefusedAreSentAgain(t *testing.T) {
+	t.Parallel()
+	const calls = 6
+	var armed atomic.Bool
+	var arrived, ran atomic.Int32
+	together := make(chan struct{})
+	up := newUpstream(t, h.Handshake, func(r *http.Request) {
+		if !armed.Load() || r.Method != http.MethodPost {
+			return
+		}
+		// All are under way before the first is refused.
+		if arrived.Add(1) == calls {
+			close(together)
+		}
+		<-together
+	})
+	up.AddTool(&mcp.Tool{Name: "count", InputSchema: h.Args{"type": "object"}}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return textResult(fmt.Sprint(ran.Add(1))), nil
+	})
+	u := h.NewUser(t)
+	define(t, u, definitions{"ext": {"url": up.url}})
+	s := u.Serve()
+	s.OK("ext__echo", nil)
+
+	up.restart(h.Handshake)
+	armed.Store(true)
+	var group sync.WaitGroup
+	for range calls {
+		group.Go(func() {
+			result := s.Call("ext__count", nil)
+			assert.Check(t, !result.IsError, result.Text)
+		})
+	}
+	group.Wait()
+	assert.Equal(t, ran.Load(), int32(calls))
 }

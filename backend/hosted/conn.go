@@ -20,6 +20,9 @@ const noticeWait = 5 * time.Second
 
 var errTooLarge = fmt.Errorf("the result is over the limit of %d MB for hosted servers; ask for less", maxMessageBytes>>20)
 
+// errSessionGone means that the server did not take the request, so a new session may send it.
+var errSessionGone = errors.New("the server no longer knows this session")
+
 // message is any JSON-RPC message.
 type message struct {
 	Version string          `json:"jsonrpc"`
@@ -59,6 +62,8 @@ type conn struct {
 	mu      sync.Mutex
 	lastID  int64
 	pending map[int64]*exchange
+	// disowned is set once the server has forgotten the session. No request is sent after that.
+	disowned bool
 	// questions cancels each of the server's own requests.
 	questions map[string]context.CancelFunc
 }
@@ -68,6 +73,8 @@ type exchange struct {
 	Caller
 	ctx    context.Context
 	answer chan answer
+	// untaken is set, under the connection's lock, if the server cannot have acted on the request.
+	untaken bool
 }
 
 type answer struct {
@@ -89,14 +96,16 @@ func (c *conn) request(ctx context.Context, method string, header http.Header, c
 	x := &exchange{Caller: caller, ctx: ctx, answer: make(chan answer, 1)}
 	c.mu.Lock()
 	c.lastID++
-	n := c.lastID
-	c.pending[n] = x
+	n, disowned := c.lastID, c.disowned
+	c.pending[n], x.untaken = x, disowned
 	c.mu.Unlock()
 	defer c.take(n)
 
 	id := strconv.AppendInt(nil, n, 10)
-	if err := c.transport.send(ctx, message{Version: "2.0", ID: id, Method: method, Params: params(id), header: header}); err != nil {
-		return nil, err
+	if !disowned {
+		if err := c.transport.send(ctx, message{Version: "2.0", ID: id, Method: method, Params: params(id), header: header}); err != nil {
+			return nil, err
+		}
 	}
 	select {
 	case a := <-x.answer:
@@ -107,11 +116,52 @@ func (c *conn) request(ctx context.Context, method string, header http.Header, c
 			a := <-x.answer
 			return a.result, a.err
 		}
-		return nil, context.Cause(c.life)
+		return nil, c.fateOf(x)
 	case <-ctx.Done():
 		go c.tell(message{Method: "notifications/cancelled", Params: encode(object{"requestId": id})})
 		return nil, context.Cause(ctx)
 	}
+}
+
+// fateOf is the error of a request that the connection's end left unanswered.
+func (c *conn) fateOf(x *exchange) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if cause := context.Cause(c.life); x.untaken || !errors.Is(cause, errSessionGone) {
+		return cause
+	}
+	return errCut
+}
+
+// disown ends the connection because the server has refused a request as one of an unknown session.
+// The others under way first get time for their own answers, since only a refused one may be sent again.
+func (c *conn) disown(id int64) {
+	c.mu.Lock()
+	c.disowned = true
+	if x := c.pending[id]; x != nil {
+		x.untaken = true
+	}
+	c.mu.Unlock()
+
+	ctx, cancel := context.WithTimeout(c.life, noticeWait)
+	defer cancel()
+	for c.awaitsServer() {
+		if !sleep(ctx, 10*time.Millisecond) {
+			break
+		}
+	}
+	c.end(errSessionGone)
+}
+
+func (c *conn) awaitsServer() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, x := range c.pending {
+		if !x.untaken {
+			return true
+		}
+	}
+	return false
 }
 
 // tell sends a message that has no answer. If that fails, so will the next request, which can say so.

@@ -101,8 +101,10 @@ func (c *conn) expect(transport string) (answered func() bool) {
 
 // concealed is an error as anyone may see it.
 func concealed(err error, values secrets.Resolved) error {
-	if errors.Is(err, context.Canceled) {
-		return context.Canceled
+	for _, known := range []error{context.Canceled, errSessionGone} {
+		if errors.Is(err, known) {
+			return known
+		}
 	}
 	return errors.New(redact.Only(values.Values...).Text(plain.Text(err.Error())))
 }

@@ -19,9 +19,6 @@ const (
 	farewell = 300 * time.Millisecond
 )
 
-// errSessionGone means that the server did not take the request, so a new session may send it.
-var errSessionGone = errors.New("the server no longer knows this session")
-
 // streamable is the HTTP transport in which each request has its own response.
 type streamable struct {
 	*web
@@ -76,12 +73,7 @@ func (s *streamable) unanswered(method string, id int64, err error) {
 	case !hasStatus:
 		s.cut(cmp.Or(err, errCut))
 	case s.inSession() && status.code == http.StatusNotFound:
-		// The other calls under way may have been taken, so they get another error.
-		x := s.conn.take(id)
-		s.conn.end(errCut)
-		if x != nil {
-			x.answer <- answer{err: errSessionGone}
-		}
+		s.conn.disown(id)
 	case s.inSession() && status.code == http.StatusBadRequest:
 		// This is how many servers say that they have restarted.
 		s.conn.end(err)
