@@ -14,7 +14,8 @@ assert(executablePath !== undefined);
 const desktop = hostFolder === undefined ? undefined : new Desktop(hostFolder);
 
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
+// Without a GPU, one spinner takes a whole core from what it is waiting for.
+const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, reducedMotion: "reduce" });
 page.setDefaultTimeout(90_000);
 await desktop?.attach(page);
 

@@ -1,7 +1,7 @@
 import { DockerMuiV6ThemeProvider } from "@docker/docker-mui-theme";
 import createCache from "@emotion/cache";
 import { CacheProvider } from "@emotion/react";
-import { CssBaseline, ThemeProvider, useMediaQuery } from "@mui/material";
+import { CssBaseline, GlobalStyles, ThemeProvider, useMediaQuery } from "@mui/material";
 import { useMemo, type PropsWithChildren } from "react";
 import { browserTheme } from "./browserTheme";
 
@@ -17,11 +17,14 @@ function BrowserThemeProvider({ children }: PropsWithChildren) {
 // Docker's provider throws unless Desktop has put its themes on the window.
 const Provider = "__ddMuiV6Themes" in window ? DockerMuiV6ThemeProvider : BrowserThemeProvider;
 
+const stillness = { "@media (prefers-reduced-motion: reduce)": { "*, ::before, ::after": { animation: "none !important", transition: "none !important" } } };
+
 export function Themed({ children }: PropsWithChildren) {
   return (
     <CacheProvider value={cache}>
       <Provider>
         <CssBaseline enableColorScheme />
+        <GlobalStyles styles={stillness} />
         {children}
       </Provider>
     </CacheProvider>
