@@ -35,6 +35,14 @@ func TestTOMLEntryIsUpdatedInEveryForm(t *testing.T) {
 	}
 }
 
+func TestTOMLListKeepsItsComments(t *testing.T) {
+	opts := newHome(t)
+	opts.Flags = map[string]string{"read-only": "true"}
+	c, path := withFile(t, "codex", "[mcp_servers.mcpops]\r\nargs = [ # first\r\n  'serve', # second\r\n  # '--no-redact',\r\n] # last\r\n")
+	assert.DeepEqual(t, connect(t, c, opts).Args, []string{"serve", "--read-only"})
+	assert.Assert(t, cmp.Contains(read(t, path), "args = [\r\n  # first\r\n  # second\r\n  # '--no-redact',\r\n  'serve', '--read-only'] # last\r\n"))
+}
+
 func randomTOML(r *rand.Rand) string {
 	lines := []string{
 		"# [mcp_servers.mcpops] %d", "k%d = nan # note", "\n  k%d = 2001-02-03T04:05:06Z",

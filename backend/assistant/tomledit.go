@@ -13,6 +13,7 @@ type statement struct {
 	tableDepth int      // how much of path comes from the table that it stands in
 	start, end int      // of a header, only its key
 	valueStart int
+	comments   []string // inside its value
 	header     bool
 	inBraces   bool // it stands in an inline table
 	hasBraces  bool // its value is an inline table
@@ -21,20 +22,21 @@ type statement struct {
 // statements lists those of a valid text, in order.
 func statements(text string) []statement {
 	var (
-		parser unstable.Parser
-		list   []statement
-		table  []string
+		list  []statement
+		table []string
 	)
+	parser := unstable.Parser{KeepComments: true}
 	parser.Reset([]byte(text))
 	for parser.NextExpression() {
-		node := parser.Expression()
-		if node.Kind == unstable.KeyValue {
+		switch node := parser.Expression(); node.Kind {
+		case unstable.Comment:
+		case unstable.KeyValue:
 			list = appendKeyValue(list, text, node, table, false)
-			continue
+		default:
+			s := readKey(node, nil)
+			table, s.tableDepth, s.header = s.path, len(s.path), true
+			list = append(list, s)
 		}
-		s := readKey(node, nil)
-		table, s.tableDepth, s.header = s.path, len(s.path), true
-		list = append(list, s)
 	}
 	return list
 }
@@ -56,11 +58,24 @@ func appendKeyValue(list []statement, text string, node *unstable.Node, table []
 	s.valueStart = len(text) - len(strings.TrimLeft(text[s.end:], " \t="))
 	s.end = int(node.Raw.Offset + node.Raw.Length)
 	s.inBraces, s.hasBraces = inBraces, node.Value().Kind == unstable.InlineTable
+	s.comments = commentsIn(node.Value())
 	list = append(list, s)
 	for children := node.Value().Children(); s.hasBraces && children.Next(); {
-		list = appendKeyValue(list, text, children.Node(), s.path, true)
+		if child := children.Node(); child.Kind == unstable.KeyValue {
+			list = appendKeyValue(list, text, child, s.path, true)
+		}
 	}
 	return list
+}
+
+func commentsIn(node *unstable.Node) (comments []string) {
+	if node.Kind == unstable.Comment {
+		comments = []string{string(node.Data)}
+	}
+	for children := node.Children(); children.Next(); {
+		comments = append(comments, commentsIn(children.Node())...)
+	}
+	return comments
 }
 
 // sharedDepth counts the leading keys that two paths have in common.
@@ -75,12 +90,20 @@ func sharedDepth(a, b []string) int {
 // setTOML gives a path of bare keys a value. A new key goes beside its nearest
 // relative, in the same form. With none, its first tableDepth keys become a new table.
 func setTOML(text string, path []string, tableDepth int, value string) string {
+	eol := "\n"
+	if strings.Contains(text, "\r\n") {
+		eol = "\r\n"
+	}
 	var braces, relative *statement
 	nearest := tableDepth
 	for _, s := range statements(text) {
 		shared := sharedDepth(s.path, path)
 		switch {
 		case !s.header && slices.Equal(s.path, path):
+			// The comments of a list move to its top.
+			if items, isList := strings.CutPrefix(value, "["); isList && len(s.comments) > 0 {
+				value = strings.Join(slices.Concat([]string{"["}, s.comments, []string{items}), eol+"  ")
+			}
 			return text[:s.valueStart] + value + text[s.end:]
 		case s.hasBraces && shared == len(s.path):
 			braces = &s
@@ -89,10 +112,6 @@ func setTOML(text string, path []string, tableDepth int, value string) string {
 		}
 	}
 	assignment := func(depth int) string { return strings.Join(path[depth:], ".") + " = " + value }
-	eol := "\n"
-	if strings.Contains(text, "\r\n") {
-		eol = "\r\n"
-	}
 
 	switch {
 	case braces != nil:
