@@ -2,11 +2,16 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"net"
+	"net/http/httptest"
+	"net/http/httputil"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
@@ -148,6 +153,43 @@ func TestRunLooksForLinksOnARemoteHost(t *testing.T) {
 
 	u.Docker("context", "update", "nas", "--docker", "host=tcp://127.0.0.1:1")
 	h.Lacks(t, u.Run("host", "ls"), allowed)
+}
+
+func TestALookForLinksIsNotFooledOrStranded(t *testing.T) {
+	t.Parallel()
+	u, allowed, engine := deployer(t), h.TempDir(t), h.Engine(t)
+	assert.NilError(t, os.Symlink(h.TempDir(t), filepath.Join(allowed, "link")))
+	proxy := &httputil.ReverseProxy{Transport: engine.Transport(), Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme, r.Out.URL.Host = "http", "docker"
+		// As a prune would.
+		if r.In.URL.Query().Get("path") == "/folder/link" {
+			assert.Check(t, engine.ContainerRemove(t.Context(), path.Base(path.Dir(r.In.URL.Path)), container.RemoveOptions{}))
+		}
+	}}
+	remote := httptest.NewServer(proxy)
+	t.Cleanup(remote.Close)
+	u.Context("nas", "tcp://"+remote.Listener.Addr().String())
+	u.Run("host", "set", "nas", "--access", "full", "--allow-bind", allowed)
+
+	left := func(age time.Duration) string {
+		name := fmt.Sprintf("mcpops-browse-%d-%sx", time.Now().Add(-age).Unix(), h.Prefix(t))
+		t.Cleanup(func() {
+			u.Exec("docker", "rm", name)
+			u.Exec("docker", "rmi", name)
+		})
+		u.Docker("tag", h.Busybox.Ref(t), name)
+		u.Docker("create", "--name", name, "--label", h.Label, name, "true")
+		return name
+	}
+	stranded, inUse := left(time.Hour), left(time.Second)
+
+	args := runArgs(t, "app", "true", "--rm", "--net=none")
+	args["host"], args["volumes"] = "nas", allowed+"/link:/x"
+	h.Has(t, u.Serve().Fails("docker_run", args), "removed meanwhile")
+	for _, kind := range []string{"container", "image"} {
+		h.Eventually(t, "the stranded "+kind+" to go", func() bool { return u.Exec("docker", kind, "inspect", stranded).Code != 0 })
+		u.Docker(kind, "inspect", inUse)
+	}
 }
 
 func TestRunAsksFirst(t *testing.T) {
