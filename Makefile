@@ -12,7 +12,7 @@ PAGE_IF_NODE := $(if $(NODE),$(PAGE))
 export CGO_ENABLED := 0
 GO_BUILD := go build -trimpath -ldflags "-s -w -X mcpops/cli-plugin/identity.Version=$(VERSION)"
 
-.PHONY: build install page image extension test race fuzz lint cross dist bench load docs clean
+.PHONY: build install page image extension test race race-packages race-e2e race-build fuzz lint cross dist bench load docs clean
 
 build: $(PAGE_IF_NODE)
 	$(if $(PAGE_IF_NODE),,@echo "Not building the page, which needs Node 20.19 or later.")
@@ -42,14 +42,22 @@ RACE_TESTS := NoGoroutine|Transports|HostThatFallsSilent|AChangeReachesARunningS
 
 # GOFLAGS reaches the plugin that the tests build, whose reports would be lost with its stderr.
 # Without optimisation it compiles sooner.
-race: export CGO_ENABLED := 1
-race: export GOFLAGS := -race '-gcflags=all=-N -l -dwarf=false'
+race-%: export CGO_ENABLED := 1
+race-%: export GOFLAGS := -race '-gcflags=all=-N -l -dwarf=false'
 race:
 	reports=$$(mktemp -d) && trap 'cat "$$reports"/* 2>/dev/null; rm -r "$$reports"' EXIT && \
 	export GORACE="log_path=$$reports/race atexit_sleep_ms=0" && \
-	go test -vet=off -count=1 $(addprefix ./backend/,$(RACE_PACKAGES)) && \
-	go test -vet=off -count=1 -parallel 6 -run '$(or $(RUN),$(RACE_TESTS))' ./e2e && \
-	test -z "$$(ls "$$reports")"
+	$(MAKE) -j2 race-packages race-e2e && test -z "$$(ls "$$reports")"
+
+# These mostly wait, so they run side by side, once what they share is compiled.
+race-packages: race-build
+	go test -vet=off -count=1 $(addprefix ./backend/,$(RACE_PACKAGES))
+
+race-e2e: race-build
+	go test -vet=off -count=1 -parallel 6 -run '$(or $(RUN),$(RACE_TESTS))' ./e2e
+
+race-build:
+	go build $(addprefix ./backend/,$(RACE_PACKAGES))
 
 FUZZTIME ?= 3m
 
