@@ -49,6 +49,7 @@ func (s *scanner) pair(k kind, start, end int) int {
 	sep := skip(line, i, isSpace)
 	before := at(line, start-1)
 	b := bounds{name: line[start:end], quotedName: quoted}
+	b.php = before == '$' || strings.HasSuffix(line[:start], "->") || quoted && (line[i-1] == ']' || strings.HasPrefix(line[sep:], "=>"))
 	switch rest := line[sep:]; {
 	case strings.HasPrefix(rest, "=>"), strings.HasPrefix(rest, ":="):
 		return s.value(k, skip(line, sep+2, isSpace), b)
@@ -61,8 +62,8 @@ func (s *scanner) pair(k kind, start, end int) int {
 		return s.value(k, sep+1, s.assignmentBounds(start, b))
 	case strings.HasPrefix(rest, ":"):
 		return s.afterColon(k, start, sep+1, b)
-	case strings.HasPrefix(rest, ",") && quoted && strings.HasSuffix(strings.TrimRight(line[max(start-8, 0):max(start-1, 0)], " "), "(") && k != doubtful: // define('NAME', 'x')
-		if from := skip(line, sep+1, isSpace); isQuote(at(line, from)) {
+	case strings.HasPrefix(rest, ",") && quoted && strings.HasSuffix(strings.TrimRight(line[max(start-8, 0):max(start-1, 0)], " "), "("): // define('NAME', 'x')
+		if from := skip(line, sep+1, isSpace); isQuote(at(line, from)) && (k != doubtful || count(b.name, isLower) == 0) {
 			return s.value(k, from, b)
 		}
 	case strings.HasPrefix(rest, ">") && before == '<':

@@ -56,7 +56,12 @@ func leaks() []string {
 		`msg="{\"token\":\"«ab\\\"c»\",\"n\":1}"`, `{"Env":["A=1","DB_PASSWORD=«two words»"]}`, `"a=1\nDB_PASS=«abc»\nnext=2"`,
 		`'password' => '«it\'s»',`, `[db_password] => «abc»`, `define('DB_PASSWORD', '«abc»');`, `define( 'DB_PASSWORD', '«abc»' );`, `GH_PAT=«k3j9x2abQ» COMPAT=mysql57`,
 		`{"github-oauth":{"github.com":"«k3j9x2abQ»"}}`, "\"gitlab-token\": {\n  \"a.example\": \"«k3j9x2abQ»\",\n  \"b.example\": \"«z3j9x2abQ»\"\n}",
-		`$cfg['password'] = '«abc»';`,
+		`$cfg['password'] = '«abc»';`, `define('LOGGED_IN_KEY', '«a8f5f167cXyZ»');`, `define( 'NONCE_SALT',       '« MGKi8Br(&{H*~&0s;{k0<S(O:+f#WM»' );`,
+		`define('AUTH_SALT', getenv_docker('WORDPRESS_AUTH_SALT', '«}x, y»'));`, `'password' => env('DB_PASSWORD', '«abc»'), 'port' => env('DB_PORT', '3306'),`,
+		`'secret' => env('STRIPE', env('OLD', "«abc123»")),`, `$password = $_ENV['DB'] ?? '«abc»'; $a = 'b';`, `$user->password = Hash::make('«abc»');`,
+		`$cfg['password'] = (string) getenv('DB') ?: '«abc»';`, `'PASSWORD': os.environ.get('DB', '«abc»'),`, `const password = process.env.DB || "«abc»";`,
+		`'password' => «hunter2»,`, `password: «xK9($fj2)»`, `PASSWORD=«$ecret»`, `password=«xK9('fj2» user='bob'`, `$password = «$2y$10$abc»;`, `[password] => «a(b)»`,
+		`{"src":"'password' => env(\"DB\", \"«abc»\"),"}`,
 		`#0 /app/db.php(7): PDO->__construct('mysql:host=db;d...', 'app', '«plum-tractor-vi...»', Array)`, `new PDO( "pgsql:host=db", $user, "«abc»" );`,
 		`#1 Connector->createPdoConnection('mysql:host=db;p...', 'app', '«a,b»', Array)`, `new PDO('mysql:host=db;password=«abc»', 'app', '«def»')`,
 		`#0 class-wpdb.php(1987): mysqli_real_connect(Object(mysqli), 'db', 'wp', '«abc»', NULL)`, `mysqli->__construct('db', 'app', '«abc»', 'shop')`,
@@ -110,6 +115,9 @@ func harmlessTexts() []string {
 		`refused: shell access covers PHP project containers and those that match shellIn, and auth is neither. The user can allow it with: x`,
 		`PDO->__construct('mysql:host=db;d...', 'app', Object(SensitiveParameterValue), Array)`, `mysqli_connect('db', 'root', '', 'shop')`,
 		`new mysqli($host, $user, $password, 'shop')`, `pull('mysql:8', 'linux', 'amd64')`, `Router->auth('login')`,
+		`'secret' => env('AWS_SECRET_ACCESS_KEY'),`, `$password = $request->input('password');`, `'password' => env('DB_PASSWORD', ''),`,
+		`$this->token = $token;`, `$password = trim(file_get_contents('/run/secrets/db'));`, `foreach ($rows as $key => $settings) {`,
+		`'password' => Hash::make($data['password']),`, `$token = bin2hex(random_bytes(16));`, `cache('key', 'fallback')`,
 		`go on with offset=32568`, `a host identified by sha256`,
 		`./secrets:/run/secrets:ro PasswordAuthentication=no`, cert,
 	}
@@ -196,7 +204,7 @@ func BenchmarkAppend(b *testing.B) {
 }
 
 func BenchmarkFlags(b *testing.B) {
-	for _, unit := range []string{"-p ", "curl -u 'a", "password is ", "a key: b ", "A_USERS=a:", "slack://", "mysqli("} {
+	for _, unit := range []string{"-p ", "curl -u 'a", "password is ", "a key: b ", "A_USERS=a:", "slack://", "mysqli(", "$token = a("} {
 		b.Run(unit, func(b *testing.B) {
 			text := strings.Repeat(unit, 1<<20/len(unit))
 			for b.Loop() {
@@ -209,7 +217,7 @@ func BenchmarkFlags(b *testing.B) {
 // Lines of shuffled fragments reach the corners that well-formed examples miss.
 func TestSecondPassChangesNothing(t *testing.T) {
 	parts := strings.Split(`password¦token¦key¦name¦value¦Cookie¦Bearer ¦--pass¦mysql ¦curl -u ¦-p¦pg://¦@¦@tcp(¦hunter2¦abc123¦no¦$2y$¦`+
-		`mysqli(¦('mysql:host=¦A_USERS¦slack://¦gotify://¦jdbc:oracle:thin:¦generated password ¦is ¦bad key: ¦-u ¦`+
+		`env(¦$a¦ => ¦mysqli(¦('mysql:host=¦A_USERS¦slack://¦gotify://¦jdbc:oracle:thin:¦generated password ¦is ¦bad key: ¦-u ¦`+
 		`=¦=¦:¦: ¦ ¦ ¦"¦'¦\¦\"¦,¦;¦&¦?¦/¦(¦)¦[¦]¦{¦}¦<¦>¦|¦*¦-----BEGIN PRIVATE`+" KEY-----¦-----END¦\n¦\r¦\x1b[0m", "¦")
 	r := rand.New(rand.NewPCG(1, 2))
 	m := New().With("hunter2")

@@ -10,6 +10,7 @@ const maxHarmless = 512
 type bounds struct {
 	name       string
 	quotedName bool // JSON or the like, where a comma or bracket ends a bare value
+	php        bool // PHP's source, it seems
 	query      bool // a URL's query
 	sentence   bool // may be prose rather than a value
 	toEnd      bool // takes the rest of the line
@@ -33,6 +34,8 @@ func (s *scanner) value(k kind, from int, b bounds) int {
 		from, b.closer = from+1, ']'
 	case oneOf(line[from], "{[") && (b.quotedName || !isAlnum(at(line, from+1)) || k != password):
 		return 0 // a record, whose own fields are judged
+	case s.code(k, from, b):
+		return 0
 	}
 	return s.bare(k, from, b)
 }
