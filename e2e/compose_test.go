@@ -92,7 +92,7 @@ func TestComposeRespectsWhatIsDeployed(t *testing.T) {
 	h.Has(t, s.Fails("docker_compose", h.Args{"host": h.Local, "action": "up", "file": file}), "prod.yaml, and would lose")
 	h.Has(t, s.Fails("docker_compose", h.Args{"host": h.Local, "action": "up", "project": project, "services": "db"}), "refused", "protected")
 	u.Write(project+"/.env", "")
-	h.Has(t, s.Fails("docker_compose", args), "would lose its value of REGION")
+	h.Has(t, s.Fails("docker_compose", args), "would lose its value of environment.REGION")
 
 	u.Write(project+"/.env", "REGION=north\n")
 	write("['80', '81', '0.0.0.0::82']")
@@ -104,6 +104,58 @@ func TestComposeRespectsWhatIsDeployed(t *testing.T) {
 	u.Docker("rm", "-f", project+"-db-1")
 	args["action"], args["dryRun"] = "down", true
 	h.Has(t, s.OK("docker_compose", args), "/cache of", "anonymous volume", "binds its ports to 127.0.0.1")
+}
+
+func TestComposePutsNoDefaultInPlaceOfAValue(t *testing.T) {
+	t.Parallel()
+	u, project, image := deployer(t), h.Name(t, "shop"), temporaryImage(t, "app")
+	useCompose(t, u)
+	u.Docker("tag", h.Busybox.Ref(t), image)
+	write := func(mode string) string {
+		return u.Write(project+"/compose.yaml", fmt.Sprintf(`
+x-who: &who {user: "${ID-1}"}
+services:
+  db:
+    <<: *who
+    extends: {file: base.yaml, service: app}
+    command: [sh, -c, %q, "${ARG:-a}"]
+    env_file: db.env
+    environment: ["DB_PASSWORD=${PASSWORD:-changeme}", "MODE=%s", "SAME=${SAME:-1}", "PRICE=$${PRICE:-%[2]s}", "TIER=${TIER}"]
+    labels: {site: "${SITE:+www}"}
+    mem_limit: ${MEMORY:-64m}
+    ports: ["${ADDRESS:-127.0.0.1}::80"]
+    volumes: ["${DATA:-./data}:/data", "cache:/cache"]
+volumes: {cache: {name: "%s${CACHE:-cache}"}}`, idleScript, mode, h.Prefix(t)))
+	}
+	file := write("first")
+	u.Write(project+"/base.yaml", `services: {app: {image: "${IMAGE:-`+h.Busybox.Ref(t)+`}"}}`)
+	u.Write(project+"/db.env", "REGION=${AREA:-north}\n")
+	u.Write(project+"/real/rows", "")
+	values := []string{"IMAGE=" + image, "ARG=b", "ID=2", "AREA=south", "PASSWORD=plum-tractor", "SITE=1", "ADDRESS=127.0.0.2", "DATA=./real", "CACHE=warm", "LEVEL=gold"}
+	dotenv := func(values []string) {
+		u.Write(project+"/.env", strings.Join(values, "\r\n")+"\r\nTIER=${LEVEL:-free}\r\n")
+	}
+	dotenv(nil)
+	shell := u.For(t)
+	shell.Env = slices.Concat(u.Env, values)
+	shell.Docker("compose", "-f", file, "up", "-d")
+	s, id, args := u.Serve(), deployed(t)[0].ID, h.Args{"host": h.Local, "action": "up", "project": project}
+
+	for i, value := range values {
+		dotenv(slices.Delete(slices.Clone(values), i, i+1))
+		name, _, _ := strings.Cut(strings.Replace(value, "LEVEL", "TIER", 1), "=")
+		refusal := s.Fails("docker_compose", args)
+		h.Has(t, refusal, "db-1 would lose", "none for "+name+",", ".env")
+		h.Lacks(t, refusal, "plum-tractor")
+	}
+	assert.Equal(t, deployed(t)[0].ID, id)
+
+	// A default that the container already has stands in the way of no other change.
+	dotenv(values)
+	write("second")
+	h.Has(t, s.OK("docker_compose", args), "db-1 is up")
+	assert.Equal(t, u.Docker("exec", project+"-db-1", "sh", "-c", "echo $MODE $DB_PASSWORD"), "second plum-tractor\n")
+	h.Has(t, u.Docker("inspect", "-f", "{{.Mounts}}", project+"-db-1"), "/real /data", "warm")
 }
 
 func TestComposeFindsAFoldersFilesAsComposeDoes(t *testing.T) {

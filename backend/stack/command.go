@@ -79,14 +79,18 @@ func (j *job) command(ctx context.Context, endpoint string, args []string) *exec
 	cmd := exec.CommandContext(ctx, "docker", append([]string{"compose"}, args...)...)
 	cmd.Dir, cmd.WaitDelay = j.source.folder, time.Second
 	// Any builder but the engine's own runs in a privileged container, or elsewhere.
-	cmd.Env = []string{
-		"DOCKER_HOST=" + endpoint, "DOCKER_CONFIG=" + j.target.DockerDir(), "PWD=" + j.source.folder,
-		"BUILDX_BUILDER=default", "COMPOSE_IGNORE_ORPHANS=true",
-	}
+	cmd.Env = append(j.source.environment(),
+		"DOCKER_HOST="+endpoint, "DOCKER_CONFIG="+j.target.DockerDir(), "BUILDX_BUILDER=default", "COMPOSE_IGNORE_ORPHANS=true")
+	return cmd
+}
+
+// environment is what Compose gets of the user's.
+func (s *source) environment() []string {
+	env := []string{"PWD=" + s.folder}
 	for name := range strings.FieldsSeq(inherited) {
 		if value, ok := os.LookupEnv(name); ok {
-			cmd.Env = append(cmd.Env, name+"="+value)
+			env = append(env, name+"="+value)
 		}
 	}
-	return cmd
+	return env
 }

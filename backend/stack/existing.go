@@ -29,7 +29,7 @@ func (j *job) admit(ctx context.Context) (rules *deploy.Rules, notes []string, e
 		return nil, nil, err
 	}
 	for _, c := range j.inModel(j.existing) {
-		if err := cmp.Or(j.keepsFiles(c), j.keepsVariables(c)); err != nil {
+		if err := cmp.Or(j.keepsFiles(c), j.keepsValues(c)); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -96,18 +96,6 @@ func (j *job) keepsFiles(c *engine.Container) error {
 	for _, file := range slices.Concat(splitList(c.Labels[compose.FilesLabel]), splitList(c.Labels[compose.EnvFilesLabel])) {
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && !slices.Contains(j.source.files, file) {
 			return fmt.Errorf("%s was made with %s, and would lose its settings; give project=%s and no file to use the same files, or down first to change them", c.Name, file, j.Project)
-		}
-	}
-	return nil
-}
-
-// keepsVariables refuses to recreate a container without a variable that it took from the user's shell.
-func (j *job) keepsVariables(c *engine.Container) error {
-	given := engine.Field[map[string]*string](j.model.keys[c.Labels[compose.ServiceLabel]], "environment")
-	for _, variable := range c.Env {
-		name, had, _ := strings.Cut(variable, "=")
-		if value, listed := given[name]; listed && value == nil && had != "" {
-			return fmt.Errorf("%s would lose its value of %s, as none is taken from the user's environment; they can put it in the project's .env file", c.Name, name)
 		}
 	}
 	return nil

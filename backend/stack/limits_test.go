@@ -18,8 +18,8 @@ func scanOf(t *testing.T, files map[string]string) error {
 	for name, text := range files {
 		assert.NilError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
 	}
-	s := &scan{source: &source{folder: folder, root: folder}, seen: map[string]bool{}}
-	return s.file(filepath.Join(folder, "compose.yaml"), []string{folder})
+	s := &source{folder: folder, root: folder}
+	return s.newScan().file(filepath.Join(folder, "compose.yaml"), []string{folder})
 }
 
 func TestLimitOfFiles(t *testing.T) {

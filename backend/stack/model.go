@@ -44,7 +44,7 @@ type hook struct {
 }
 
 type service struct {
-	Image               string
+	Image, User         string
 	ContainerName       string `json:"container_name"`
 	Entrypoint, Command []string
 	Environment, Labels map[string]string

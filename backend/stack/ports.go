@@ -33,16 +33,24 @@ func (p port) of(service string) string {
 	return service + " " + cmp.Or(p.Published, strconv.Itoa(p.Target))
 }
 
+type binding struct{ HostIP, HostPort string }
+
+// bindings returns what a container has asked for the port. Its Ports have the numbers that the engine picked instead.
+func (p port) bindings(c *engine.Container) []binding {
+	return engine.Field[map[string][]binding](c.HostConfig(), "PortBindings")[fmt.Sprintf("%d/%s", p.Target, cmp.Or(p.Protocol, "tcp"))]
+}
+
 // openOn reports whether a container has the port on every address.
 func (p port) openOn(c *engine.Container) bool {
-	// A running container's Ports have the numbers that the engine picked, and not what was asked for.
-	asked := engine.Field[map[string][]struct{ HostIP, HostPort string }](c.HostConfig(), "PortBindings")
-	for _, b := range asked[fmt.Sprintf("%d/%s", p.Target, cmp.Or(p.Protocol, "tcp"))] {
-		if everywhere(b.HostIP) && b.HostPort == p.Published {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.bindings(c), func(b binding) bool { return everywhere(b.HostIP) && b.HostPort == p.Published })
+}
+
+// movedOn reports whether a container publishes the port, but at another number or address.
+func (p port) movedOn(c *engine.Container) bool {
+	has := p.bindings(c)
+	return len(has) > 0 && !slices.ContainsFunc(has, func(b binding) bool {
+		return b.HostPort == p.Published && (b.HostIP == p.HostIP || everywhere(b.HostIP) && everywhere(p.HostIP))
+	})
 }
 
 // narrowPorts binds the ports that name no address to loopback, as docker_run does. One that the

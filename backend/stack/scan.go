@@ -2,6 +2,7 @@ package stack
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +24,14 @@ type scan struct {
 	seen map[string]bool
 	// envFiles are the files of variables that it has come across.
 	envFiles []string
+	// readers has the services whose env_file each may be.
+	readers map[string][]string
+}
+
+func (s *source) newScan() *scan {
+	s.template = template{texts: map[setting]string{}, bases: map[string][]string{}, set: map[string]bool{}}
+	s.template.define(s.environment())
+	return &scan{source: s, seen: map[string]bool{}, readers: map[string][]string{}}
 }
 
 // references is the paths in an include, extends, env_file or label_file, in any of their forms.
@@ -56,6 +65,8 @@ type serviceReferences struct {
 	Extends   references
 	EnvFile   references `yaml:"env_file"`
 	LabelFile references `yaml:"label_file"`
+
+	keys map[string]yaml.Node
 }
 
 func (s *serviceReferences) UnmarshalYAML(node *yaml.Node) error {
@@ -63,7 +74,7 @@ func (s *serviceReferences) UnmarshalYAML(node *yaml.Node) error {
 		return nil
 	}
 	type plain serviceReferences
-	return node.Decode((*plain)(s))
+	return cmp.Or(node.Decode((*plain)(s)), node.Decode(&s.keys))
 }
 
 // file checks a Compose file. Where a relative path starts varies with how the file was reached
@@ -84,6 +95,7 @@ func (s *scan) file(path string, bases []string) error {
 		var doc struct {
 			Include  []references
 			Services map[string]serviceReferences
+			Volumes  yaml.Node
 		}
 		if err := decode(documents, &doc); errors.Is(err, io.EOF) {
 			return nil
@@ -98,12 +110,22 @@ func (s *scan) file(path string, bases []string) error {
 				return err
 			}
 		}
-		for _, service := range doc.Services {
-			if err := errors.Join(s.follow(service.Extends, bases), s.variables(slices.Concat(service.EnvFile.paths, service.LabelFile.paths), bases)); err != nil {
+		s.template.volumes += flatten(doc.Volumes)
+		for name, service := range doc.Services {
+			if err := s.service(name, service, bases); err != nil {
 				return err
 			}
 		}
 	}
+}
+
+func (s *scan) service(name string, service serviceReferences, bases []string) error {
+	s.template.addService(name, service.keys)
+	envFiles, _ := s.locate(service.EnvFile.paths, bases) // Its error comes again below.
+	for _, file := range envFiles {
+		s.readers[file] = append(s.readers[file], name)
+	}
+	return errors.Join(s.follow(service.Extends, bases), s.variables(slices.Concat(service.EnvFile.paths, service.LabelFile.paths), bases))
 }
 
 // visit counts a file, and reports whether this is the first time that it is reached from those folders.

@@ -23,6 +23,8 @@ type source struct {
 	files, envFiles []string
 	// root is the folder, free of links.
 	root string
+	// template is filled by its scan.
+	template template
 }
 
 // openFolder returns a source with no files yet.
@@ -36,7 +38,7 @@ func openFolder(t *gate.Target, folder string) (source, error) {
 
 // check refuses files that would have Compose read outside the folder, before it reads any.
 func (s *source) check(t *gate.Target) error {
-	scan := &scan{source: s, seen: map[string]bool{}}
+	scan := s.newScan()
 	for _, file := range s.files {
 		if ext := filepath.Ext(file); ext != ".yaml" && ext != ".yml" {
 			return fmt.Errorf("%s is not a .yaml or .yml file", file)
@@ -46,8 +48,18 @@ func (s *source) check(t *gate.Target) error {
 		}
 	}
 	for _, file := range slices.Concat(s.envFiles, scan.envFiles) {
-		if _, err := s.readVariables(t, file); err != nil {
+		data, err := s.readVariables(t, file)
+		if err != nil {
 			return err
+		}
+		items := envEntries(data)
+		for _, service := range scan.readers[file] {
+			for _, item := range items {
+				s.template.addEntry(service, "environment", item)
+			}
+		}
+		if slices.Contains(s.envFiles, file) || len(s.envFiles) == 0 && file == filepath.Join(s.folder, ".env") {
+			s.template.define(items)
 		}
 	}
 	return nil
