@@ -124,6 +124,7 @@ func TestPruneImages(t *testing.T) {
 	s.container("create", "stopped", used)
 	s.Write(s.ConfigFile, fmt.Sprintf(`{"hosts": {"local": {"access": "full"}}, "servers": {"x": {"image": %q, "disabled": true}}}`, server))
 
+	h.Has(t, h.Line(t, s.Run("call", "docker_list_resources", "kind=images", "name="+server), server), "hosted servers")
 	least, some, plan := s.prune("kind=images"), s.prune("kind=images", "scope=pulled"), s.prune("kind=images", "scope=all")
 	h.Has(t, least, "would remove 1 image", untagged[7:19], "scope=all adds", "3 needed by hosted servers")
 	if h.Engine(t).ContainerdStore(t) {

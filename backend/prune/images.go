@@ -11,7 +11,7 @@ import (
 	"mcpops/backend/gate"
 	"mcpops/backend/images"
 	"mcpops/backend/policy"
-	"mcpops/backend/sandbox"
+	"mcpops/backend/resources"
 )
 
 func surveyImages(ctx context.Context, t *gate.Target, scope string) ([]item, error) {
@@ -19,7 +19,7 @@ func surveyImages(ctx context.Context, t *gate.Target, scope string) ([]item, er
 	if err != nil {
 		return nil, err
 	}
-	hosted, err := hostedImages(ctx, t, stored)
+	hosted, err := resources.HostedImages(ctx, t, stored)
 	if err != nil {
 		return nil, err
 	}
@@ -74,28 +74,6 @@ func originOf(image engine.StoredImage) (origin, scope string) {
 	default:
 		return "tagged, from a registry", Pulled
 	}
-}
-
-// hostedImages returns the ids of what hosted servers run from, though mostly no container does. A
-// server's host is not looked at: it may be a second name of this one, or the default of another day.
-func hostedImages(ctx context.Context, t *gate.Target, stored []engine.StoredImage) (ids []string, err error) {
-	for _, image := range stored {
-		if _, installed := image.Labels[sandbox.PackageLabel]; installed {
-			ids = append(ids, image.ID, image.Labels[sandbox.BaseLabel])
-		}
-	}
-	for _, server := range t.Policy().Config.Servers {
-		ref := server.WithDefaults().Image
-		if ref == "" {
-			continue // An external server has none.
-		}
-		image, err := t.Reader.LocalImage(ctx, ref)
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, image.ID)
-	}
-	return ids, nil
 }
 
 func measureImages(ctx context.Context, r *engine.Reader) (map[string]int64, error) {

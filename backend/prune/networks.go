@@ -8,6 +8,7 @@ import (
 	"mcpops/backend/engine"
 	"mcpops/backend/gate"
 	"mcpops/backend/policy"
+	"mcpops/backend/resources"
 )
 
 func surveyNetworks(ctx context.Context, t *gate.Target, _ string) (items []item, err error) {
@@ -20,10 +21,7 @@ func surveyNetworks(ctx context.Context, t *gate.Target, _ string) (items []item
 	if err != nil {
 		return nil, err
 	}
-	var hosted engine.Holder
-	for _, server := range t.Policy().Config.Servers {
-		hosted.Networks = append(hosted.Networks, server.Network)
-	}
+	hosted := resources.HostedServers(t)
 	for _, n := range networks {
 		it := item{ID: n.ID, Name: n.Name, Size: engine.UnknownSize, about: strings.Join(append([]string{n.Driver}, n.Subnets...), " ")}
 		switch {
@@ -31,7 +29,7 @@ func surveyNetworks(ctx context.Context, t *gate.Target, _ string) (items []item
 			continue
 		case n.Lent, slices.ContainsFunc(holders, n.UsedBy):
 			it.kept = inUse
-		case n.UsedBy(hosted):
+		case slices.ContainsFunc(hosted, n.UsedBy):
 			it.kept = forHosted
 		case policy.ProtectedByLabel(n.Labels):
 			it.kept = protected

@@ -28,8 +28,14 @@ func (t *total) row(kind string) []string {
 }
 
 func (q query) disk(ctx context.Context) (listing, error) {
-	usage, err := q.reader.DiskUsage(ctx)
-	return totals(usage), err
+	usage, err := q.target.Reader.DiskUsage(ctx)
+	l, servers := totals(usage), HostedServers(q.target)
+	for _, v := range usage.Volumes {
+		if slices.ContainsFunc(servers, v.UsedBy) && !slices.ContainsFunc(usage.Containers, v.UsedBy) {
+			l.notes = append(l.notes, "the volume "+v.Name+" counts as reclaimable, but a hosted server keeps its data there")
+		}
+	}
+	return l, err
 }
 
 func totals(usage engine.DiskUsage) (l listing) {

@@ -15,9 +15,16 @@ import (
 )
 
 func (q query) images(ctx context.Context) (l listing, err error) {
-	images, err := q.reader.Images(ctx)
+	images, err := q.target.Reader.Images(ctx)
 	if err != nil {
 		return l, err
+	}
+	hosted, err := HostedImages(ctx, q.target, images)
+	if err != nil {
+		return l, err
+	}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(hosted))) {
+		q.holders = append(q.holders, engine.Holder{Name: "hosted servers", State: "running", ImageID: id})
 	}
 	images = slices.DeleteFunc(images, func(i engine.StoredImage) bool {
 		isID := len(q.part) >= 4 && strings.HasPrefix(strings.TrimPrefix(i.ID, "sha256:"), strings.TrimPrefix(q.part, "sha256:"))
@@ -26,7 +33,7 @@ func (q query) images(ctx context.Context) (l listing, err error) {
 	slices.SortStableFunc(images, func(a, b engine.StoredImage) int { return cmp.Compare(b.Size, a.Size) })
 	own := map[string]int64{}
 	if slices.ContainsFunc(images, func(i engine.StoredImage) bool { return !slices.ContainsFunc(q.holders, i.UsedBy) }) {
-		usage, err := q.reader.DiskUsage(ctx, engine.DiskImages)
+		usage, err := q.target.Reader.DiskUsage(ctx, engine.DiskImages)
 		if err != nil {
 			l.notes = append(l.notes, "shared layers could not be measured: "+err.Error())
 		}
@@ -64,11 +71,11 @@ func imageNames(i engine.StoredImage) []string {
 }
 
 func (q query) volumes(ctx context.Context) (l listing, err error) {
-	volumes, err := q.reader.Volumes(ctx)
+	volumes, err := q.target.Reader.Volumes(ctx)
 	if volumes = slices.DeleteFunc(volumes, func(v engine.StoredVolume) bool { return !q.matches(v.Name) }); err != nil || len(volumes) == 0 {
 		return l, err
 	}
-	usage, unmeasured := q.reader.DiskUsage(ctx, engine.DiskVolumes)
+	usage, unmeasured := q.target.Reader.DiskUsage(ctx, engine.DiskVolumes)
 	sizes := map[string]int64{}
 	for _, v := range usage.Volumes {
 		sizes[v.Name] = v.Size
@@ -102,7 +109,7 @@ func (q query) volumes(ctx context.Context) (l listing, err error) {
 }
 
 func (q query) networks(ctx context.Context) (l listing, err error) {
-	networks, err := q.reader.Networks(ctx)
+	networks, err := q.target.Reader.Networks(ctx)
 	slices.SortFunc(networks, func(a, b engine.StoredNetwork) int { return strings.Compare(a.Name, b.Name) })
 	for _, n := range networks {
 		if !q.matches(n.Name) {
@@ -119,11 +126,11 @@ func (q query) networks(ctx context.Context) (l listing, err error) {
 
 // projects include those of which only volumes or networks are left.
 func (q query) projects(ctx context.Context) (l listing, err error) {
-	volumes, err := q.reader.Volumes(ctx)
+	volumes, err := q.target.Reader.Volumes(ctx)
 	if err != nil {
 		return l, err
 	}
-	networks, err := q.reader.Networks(ctx)
+	networks, err := q.target.Reader.Networks(ctx)
 	if err != nil {
 		return l, err
 	}

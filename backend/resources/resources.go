@@ -22,7 +22,7 @@ type listing struct {
 }
 
 type query struct {
-	reader  *engine.Reader
+	target  *gate.Target
 	holders []engine.Holder
 	// part is a part of a name, in lower case.
 	part string
@@ -51,7 +51,7 @@ func List(ctx context.Context, call *gate.Call, host, kind, name string) (output
 		if err != nil {
 			return listing{}, err
 		}
-		return table.list(query{t.Reader, holders, strings.ToLower(strings.Trim(name, "*"))}, ctx)
+		return table.list(query{t, append(holders, HostedServers(t)...), strings.ToLower(strings.Trim(name, "*"))}, ctx)
 	})
 	if err != nil {
 		return output.Result{}, err
