@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"crypto/rand"
 	_ "embed" // for the stubborn server
 	"io/fs"
@@ -48,6 +49,32 @@ func TestSandboxConfinesAndCleansUp(t *testing.T) {
 
 	assert.NilError(t, s.Close())
 	waitNoneHosted(t, u)
+}
+
+func TestAServerKeepsItsDataInAVolume(t *testing.T) {
+	t.Parallel()
+	u, data := h.NewUser(t), h.Name(t, "data")
+	t.Cleanup(func() { assert.Check(t, h.Engine(t).VolumeRemove(context.Background(), data, true)) })
+	addStubborn(u, "box", "-u", "1000:1000", "-v", data+":/var/lib/box")
+	s := u.Serve()
+	evalIn(s, "box", `require("fs").writeFileSync("/var/lib/box/note", "kept")`)
+	assert.NilError(t, s.Close())
+	waitNoneHosted(t, u)
+
+	s = u.Serve()
+	listed := s.OK("docker_list_resources", h.Args{"kind": "volumes", "name": data})
+	h.Has(t, listed, "server box")
+	h.Lacks(t, listed, "unused")
+	assert.Equal(t, evalIn(s, "box", `require("fs").readFileSync("/var/lib/box/note", "utf8")`), "kept")
+	assert.NilError(t, s.Close())
+	waitNoneHosted(t, u)
+
+	mistyped := filepath.Join(u.Home, "nodocs")
+	u.Run("server", "update", "box", "-v", mistyped+":/docs:ro")
+	h.Has(t, u.Fails("server", "test", "box"), "does not exist", mistyped)
+	assert.NilError(t, os.Mkdir(mistyped, 0o755))
+	s = u.Serve()
+	h.Has(t, evalIn(s, "box", `require("fs").readFileSync("/proc/mounts", "utf8").match(/ .docs .*/)[0]`), " ro,")
 }
 
 func TestSandboxLeavesNothingAfterKill(t *testing.T) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/events"
 	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/mount"
 	"github.com/docker/docker/client"
 	"github.com/docker/docker/pkg/stdcopy"
 )
@@ -37,11 +39,20 @@ func (e *Engine) CreateConfined(ctx context.Context, c Confined) (id string, err
 	}
 	host := &container.HostConfig{
 		Init: new(true), CapDrop: []string{"ALL"}, SecurityOpt: []string{"no-new-privileges"},
-		Binds: c.Mounts, NetworkMode: container.NetworkMode(c.Network),
-		AutoRemove: !c.Lasting, LogConfig: container.LogConfig{Type: "none"},
+		NetworkMode: container.NetworkMode(c.Network),
+		AutoRemove:  !c.Lasting, LogConfig: container.LogConfig{Type: "none"},
 		Resources: container.Resources{
 			Memory: c.Limits.Memory, MemorySwap: c.Limits.Memory, NanoCPUs: int64(c.Limits.CPUs * 1e9), PidsLimit: &c.Limits.PIDs,
 		},
+	}
+	for _, text := range c.Mounts {
+		source, rest, _ := strings.Cut(text, ":")
+		// In this form the engine refuses a missing folder, which it would otherwise create for root.
+		if target, options, _ := strings.Cut(rest, ":"); strings.HasPrefix(source, "/") && slices.Contains([]string{"", "ro", "rw"}, options) {
+			host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: source, Target: target, ReadOnly: options == "ro"})
+		} else {
+			host.Binds = append(host.Binds, text)
+		}
 	}
 	if c.Lasting {
 		host.LogConfig = container.LogConfig{Type: "json-file", Config: map[string]string{"max-size": "1m", "max-file": "2"}}

@@ -88,7 +88,11 @@ func (r *Runtime) settings(at place, spec Spec, image Image) (engine.Confined, e
 // launch starts a container of the instance's own.
 func (i *Instance) launch(ctx context.Context, c engine.Confined) error {
 	i.runtime.owner.brand(&c, i.spec.Name)
-	own, err := i.runtime.launch(ctx, i.at, c, nil)
+	fill, err := handOver(ctx, i.at, i.spec.Server)
+	if err != nil {
+		return err
+	}
+	own, err := i.runtime.launch(ctx, i.at, c, fill)
 	if err != nil {
 		return err
 	}
@@ -155,14 +159,21 @@ func (i *Instance) join(ctx context.Context, c engine.Confined) error {
 	return err
 }
 
-func (i *Instance) createLasting(ctx context.Context, c engine.Confined) (err error) {
+func (i *Instance) createLasting(ctx context.Context, c engine.Confined) error {
+	fill, err := handOver(ctx, i.at, i.spec.Server)
+	if err != nil {
+		return err
+	}
 	// Once begun, it is not left half done.
 	ctx = context.WithoutCancel(ctx)
 	c.Labels[processLabel] = i.runtime.owner.process
 	if i.id, err = i.at.CreateConfined(ctx, c); err != nil {
 		return err
 	}
-	if err = i.at.Start(ctx, i.id); err != nil {
+	if err = fill(i.id); err == nil {
+		err = i.at.Start(ctx, i.id)
+	}
+	if err != nil {
 		_ = i.at.Discard(ctx, i.id)
 	}
 	return err
