@@ -133,3 +133,13 @@ func TestACancelledStopIsAuditedAsItHappened(t *testing.T) {
 	harness.Has(t, lastAudited(t, u).Error, "stopped "+web.Name, db.Name+": not attempted")
 	assert.Equal(t, db.Status(), "running")
 }
+
+func TestAPausedContainerGetsANextStep(t *testing.T) {
+	t.Parallel()
+	web := harness.Container(t, harness.Spec{Name: "web"})
+	assert.NilError(t, harness.Engine(t).ContainerPause(t.Context(), web.ID))
+	s, args := harness.NewUser(t).Serve(), harness.Args{"container": web.Name}
+	harness.Has(t, s.Fails("docker_start", args), "paused", "docker_restart")
+	s.OK("docker_restart", args)
+	assert.Equal(t, web.Status(), "running")
+}

@@ -82,6 +82,9 @@ func TestRunSaysWhatHappened(t *testing.T) {
 
 	broken := runArgs(t, "broken", "", "--net=none", "--entrypoint=/missing")
 	h.Has(t, s.Fails("docker_run", broken), "no container is left", "/missing")
+	joined := runArgs(t, "joined", "")
+	joined["command"] = "sleep 100"
+	h.Has(t, s.Fails("docker_run", joined), `left: exec: "sleep 100"`, "one item to each argument")
 	assert.Equal(t, len(deployed(t)), 3)
 }
 

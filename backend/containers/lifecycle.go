@@ -118,6 +118,9 @@ func (b *batch) runOne(ctx context.Context, c *engine.Container) (string, error)
 	if b.needless(c.State) || b.verb == "start" && b.jobIsDone(c) {
 		return fmt.Sprintf("%s was already %s", c.Name, State(c.State)), nil
 	}
+	if b.verb == "start" && c.State.Status == "paused" {
+		return "", errors.New("it is paused; the user can resume it with docker unpause, or docker_restart starts it afresh")
+	}
 	if b.verb != "stop" {
 		if err := b.awaitDependencies(ctx, c); err != nil {
 			return "", err

@@ -113,10 +113,14 @@ func (o *options) start(ctx context.Context, t *gate.Target, e *engine.Engine) (
 	if err = e.Start(ctx, id); err == nil {
 		return id, warnings, nil
 	}
-	if left := e.Discard(ctx, id); left != nil {
-		return "", nil, fmt.Errorf("could not start: %w. The container %s is left: %w", err, engine.ShortID(id), left)
+	cause := engine.RuntimeCause(err.Error())
+	if len(o.Command) > 0 && strings.Contains(o.Command[0], " ") && strings.Contains(cause, "exec: "+strconv.Quote(o.Command[0])) {
+		cause += `; command is a list with one item to each argument, such as ["sleep","100"]`
 	}
-	return "", nil, fmt.Errorf("could not start, and no container is left: %w", err)
+	if left := e.Discard(ctx, id); left != nil {
+		return "", nil, fmt.Errorf("could not start: %s. The container %s is left: %w", cause, engine.ShortID(id), left)
+	}
+	return "", nil, fmt.Errorf("could not start, and no container is left: %s", cause)
 }
 
 func (o *options) report(ctx context.Context, t *gate.Target, e *engine.Engine, id string, notes []string) (output.Result, error) {
