@@ -113,25 +113,30 @@ func TestComposePutsNoDefaultInPlaceOfAValue(t *testing.T) {
 	u.Docker("tag", h.Busybox.Ref(t), image)
 	write := func(mode string) string {
 		return u.Write(project+"/compose.yaml", fmt.Sprintf(`
-x-who: &who {user: "${ID-1}"}
+x-who: &who {user: "${ID:-}"}
 services:
   db:
     <<: *who
     extends: {file: base.yaml, service: app}
     command: [sh, -c, %q, "${ARG:-a}"]
     env_file: db.env
-    environment: ["DB_PASSWORD=${PASSWORD:-changeme}", "MODE=%s", "SAME=${SAME:-1}", "PRICE=$${PRICE:-%[2]s}", "TIER=${TIER}"]
-    labels: {site: "${SITE:+www}"}
+    environment: ["DB_PASSWORD=${PASSWORD:-changeme}", "MODE=%s", "SAME=${SAME:-1}", "PRICE=$${PRICE:-%[2]s}", "TIER=${TIER}", "URL=${SCHEME:-pg}://%[2]s"]
+    labels: ["site=${SITE:+www}", "routers.${ROUTE:-app}.rule=any"]
+    secrets: [login]
     mem_limit: ${MEMORY:-64m}
     ports: ["${ADDRESS:-127.0.0.1}::80"]
-    volumes: ["${DATA:-./data}:/data", "cache:/cache"]
+    volumes: ["${DATA:-./data}:/data", "cache:/cache:${ACCESS:-rw}"]
+secrets: {login: {file: "${LOGIN:-./db.env}"}}
 volumes: {cache: {name: "%s${CACHE:-cache}"}}`, idleScript, mode, h.Prefix(t)))
 	}
 	file := write("first")
 	u.Write(project+"/base.yaml", `services: {app: {image: "${IMAGE:-`+h.Busybox.Ref(t)+`}"}}`)
 	u.Write(project+"/db.env", "REGION=${AREA:-north}\n")
-	u.Write(project+"/real/rows", "")
-	values := []string{"IMAGE=" + image, "ARG=b", "ID=2", "AREA=south", "PASSWORD=plum-tractor", "SITE=1", "ADDRESS=127.0.0.2", "DATA=./real", "CACHE=warm", "LEVEL=gold"}
+	u.Write(project+"/real/data/rows", "")
+	values := []string{
+		"IMAGE=" + image, "ARG=b", "ID=2", "AREA=south", "PASSWORD=plum-tractor", "SITE=1", "ADDRESS=127.0.0.2",
+		"DATA=./real/data", "CACHE=warm", "LEVEL=gold", "ROUTE=shop", "ACCESS=ro", "LOGIN=./base.yaml",
+	}
 	dotenv := func(values []string) {
 		u.Write(project+"/.env", strings.Join(values, "\r\n")+"\r\nTIER=${LEVEL:-free}\r\n")
 	}
@@ -142,11 +147,12 @@ volumes: {cache: {name: "%s${CACHE:-cache}"}}`, idleScript, mode, h.Prefix(t)))
 	s, id, args := u.Serve(), deployed(t)[0].ID, h.Args{"host": h.Local, "action": "up", "project": project}
 
 	for i, value := range values {
-		dotenv(slices.Delete(slices.Clone(values), i, i+1))
-		name, _, _ := strings.Cut(strings.Replace(value, "LEVEL", "TIER", 1), "=")
+		name, _, _ := strings.Cut(value, "=")
+		// An empty value is as good as none.
+		dotenv(slices.Replace(slices.Clone(values), i, i+1, []string{"", name + "="}[i%2]))
 		refusal := s.Fails("docker_compose", args)
-		h.Has(t, refusal, "db-1 would lose", "none for "+name+",", ".env")
-		h.Lacks(t, refusal, "plum-tractor")
+		h.Has(t, refusal, "db-1 would lose", "since "+name+" has no value", ".env")
+		h.Lacks(t, refusal, "plum-tractor", "REDACTED")
 	}
 	assert.Equal(t, deployed(t)[0].ID, id)
 
@@ -155,7 +161,7 @@ volumes: {cache: {name: "%s${CACHE:-cache}"}}`, idleScript, mode, h.Prefix(t)))
 	write("second")
 	h.Has(t, s.OK("docker_compose", args), "db-1 is up")
 	assert.Equal(t, u.Docker("exec", project+"-db-1", "sh", "-c", "echo $MODE $DB_PASSWORD"), "second plum-tractor\n")
-	h.Has(t, u.Docker("inspect", "-f", "{{.Mounts}}", project+"-db-1"), "/real /data", "warm")
+	h.Has(t, u.Docker("inspect", "-f", "{{.Mounts}}", project+"-db-1"), "/real/data /data", "warm")
 }
 
 func TestComposeFindsAFoldersFilesAsComposeDoes(t *testing.T) {

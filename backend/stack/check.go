@@ -130,15 +130,18 @@ func (m *model) mounts(s *service) (mounts []engine.MountSpec, _ error) {
 	}
 	// Outside a swarm, secrets and configs are binds.
 	for i, g := range slices.Concat(s.Secrets, s.Configs) {
-		from := m.Secrets[g.Source]
+		from, folder, target := m.Secrets[g.Source], "/run/secrets/", cmp.Or(g.Target, g.Source)
 		if i >= len(s.Secrets) {
-			from = m.Configs[g.Source]
+			from, folder = m.Configs[g.Source], "/"
+		}
+		if !strings.HasPrefix(target, "/") {
+			target = folder + target
 		}
 		if from.Environment != "" {
 			return nil, errFromVariable
 		}
 		if from.File != "" {
-			mounts = append(mounts, engine.MountSpec{Type: "bind", Source: from.File, ReadOnly: true})
+			mounts = append(mounts, engine.MountSpec{Type: "bind", Source: from.File, Target: target, ReadOnly: true})
 		}
 	}
 	return mounts, nil

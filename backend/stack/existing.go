@@ -29,7 +29,7 @@ func (j *job) admit(ctx context.Context) (rules *deploy.Rules, notes []string, e
 		return nil, nil, err
 	}
 	for _, c := range j.inModel(j.existing) {
-		if err := cmp.Or(j.keepsFiles(c), j.keepsValues(c)); err != nil {
+		if err := cmp.Or(j.keepsFiles(c), j.keepsValues(ctx, c)); err != nil {
 			return nil, nil, err
 		}
 	}

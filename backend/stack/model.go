@@ -36,7 +36,7 @@ type resource struct {
 	Labels       map[string]string
 }
 
-type grant struct{ Source string }
+type grant struct{ Source, Target string }
 
 type hook struct {
 	Command    []string

@@ -45,14 +45,6 @@ func (p port) openOn(c *engine.Container) bool {
 	return slices.ContainsFunc(p.bindings(c), func(b binding) bool { return everywhere(b.HostIP) && b.HostPort == p.Published })
 }
 
-// movedOn reports whether a container publishes the port, but at another number or address.
-func (p port) movedOn(c *engine.Container) bool {
-	has := p.bindings(c)
-	return len(has) > 0 && !slices.ContainsFunc(has, func(b binding) bool {
-		return b.HostPort == p.Published && (b.HostIP == p.HostIP || everywhere(b.HostIP) && everywhere(p.HostIP))
-	})
-}
-
 // narrowPorts binds the ports that name no address to loopback, as docker_run does. One that the
 // project already has open stays so, or a running deployment would be cut off.
 func (j *job) narrowPorts() (notes []string, err error) {

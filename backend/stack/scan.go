@@ -29,7 +29,7 @@ type scan struct {
 }
 
 func (s *source) newScan() *scan {
-	s.template = template{texts: map[setting]string{}, bases: map[string][]string{}, set: map[string]bool{}}
+	s.template = template{texts: map[setting]string{}, bases: map[string][]string{}, defined: map[string]definition{}}
 	s.template.define(s.environment())
 	return &scan{source: s, seen: map[string]bool{}, readers: map[string][]string{}}
 }
@@ -95,7 +95,8 @@ func (s *scan) file(path string, bases []string) error {
 		var doc struct {
 			Include  []references
 			Services map[string]serviceReferences
-			Volumes  yaml.Node
+
+			Volumes, Secrets, Configs yaml.Node
 		}
 		if err := decode(documents, &doc); errors.Is(err, io.EOF) {
 			return nil
@@ -110,7 +111,7 @@ func (s *scan) file(path string, bases []string) error {
 				return err
 			}
 		}
-		s.template.volumes += flatten(doc.Volumes)
+		s.template.volumes += flatten(doc.Volumes) + flatten(doc.Secrets) + flatten(doc.Configs)
 		for name, service := range doc.Services {
 			if err := s.service(name, service, bases); err != nil {
 				return err

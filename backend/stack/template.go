@@ -17,11 +17,25 @@ type template struct {
 	texts map[setting]string
 	// bases has the services that each one extends.
 	bases map[string][]string
-	// volumes is the declarations of the named ones.
+	// volumes is the declarations of volumes, secrets and configs.
 	volumes string
-	// set is true for a variable that has a value of its own, and false for one that .env makes of a default.
-	set map[string]bool
+	// defined has the variables that Compose is given.
+	defined map[string]definition
 }
+
+type definition struct {
+	empty     bool
+	fallbacks []fallback
+}
+
+// fallback is the default that stands in for a variable. It is nested if it starts with another variable.
+type fallback struct {
+	variable, text string
+	nested         bool
+}
+
+// maxFallbacks keeps variables that are made of each other from multiplying.
+const maxFallbacks = 16
 
 type setting struct{ service, name string }
 
@@ -34,7 +48,9 @@ func flatten(node yaml.Node) string {
 
 func (t *template) addService(service string, keys map[string]yaml.Node) {
 	for key, node := range keys {
-		t.texts[setting{service, key}] += flatten(node)
+		if key != "labels" {
+			t.texts[setting{service, key}] += flatten(node)
+		}
 	}
 	// Each of these has two forms, and only one decodes.
 	for _, key := range []string{"environment", "labels"} {
@@ -59,7 +75,9 @@ func (t *template) addService(service string, keys map[string]yaml.Node) {
 }
 
 func (t *template) addEntry(service, key, item string) {
-	if name, value := cutEntry(item); strings.Contains(value, "$") {
+	if name, value := cutEntry(item); strings.Contains(name, "$") {
+		t.texts[setting{service, key}] += name
+	} else if strings.Contains(value, "$") {
 		t.texts[setting{service, key + "." + name}] += value
 	}
 }
@@ -85,22 +103,36 @@ func envEntries(data []byte) (items []string) {
 func (t *template) define(items []string) {
 	for _, item := range items {
 		name, value := cutEntry(item)
-		t.set[name] = len(t.open(value)) == 0
+		value, _, _ = strings.Cut(value, " #")
+		t.defined[name] = definition{empty: strings.Trim(value, " \t\r\"'") == "", fallbacks: t.fallbacks(value)}
 	}
 }
 
-// variables matches an escaped dollar, or a variable's name and what starts its default.
-var variables = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\$|\$(?:\{(\w+)(:?[-+])?|(\w+))`) })
+// variables matches an escaped dollar, or a variable with its operator and the start of its default.
+var variables = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\$|\$(\{?\w+)(?:(:?[-+])([^$}]*))?`)
+})
 
-// open returns the variables of a text for which a default has stood in.
-func (t *template) open(text string) (names []string) {
-	for _, match := range variables().FindAllStringSubmatch(text, -1) {
-		name := match[1] + match[3]
-		if set, known := t.set[name]; !set && (known || match[2] != "") {
-			names = append(names, name)
+// fallbacks returns the defaults that a text comes to rest on.
+func (t *template) fallbacks(text string) (list []fallback) {
+	for _, at := range variables().FindAllStringSubmatchIndex(text, -1) {
+		if at[2] < 0 {
+			continue
 		}
+		name, braced := strings.CutPrefix(text[at[2]:at[3]], "{")
+		d, defined := t.defined[name]
+		list = append(list, d.fallbacks[:min(len(d.fallbacks), maxFallbacks)]...)
+		if !braced || at[4] < 0 || defined && (!d.empty || text[at[4]] != ':') {
+			continue
+		}
+		f := fallback{variable: name}
+		if text[at[5]-1] == '-' {
+			f.text = text[at[6]:at[7]]
+			f.nested = f.text == "" && strings.HasPrefix(text[at[7]:], "$")
+		}
+		list = append(list, f)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return list
 }
 
 // text returns all that may go into a service's setting.
