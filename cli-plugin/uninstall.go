@@ -56,7 +56,7 @@ func runUninstall(cmd *cobra.Command, dockerCLI command.Cli) error {
 		}
 	}
 	if names := definedServers(cmd, dockerCLI); len(names) > 0 {
-		fmt.Fprintf(out, "These hosted servers keep their secrets, images and any keep-running container: %s\n", strings.Join(names, ", "))
+		fmt.Fprintf(out, "These hosted servers keep their secrets, volumes, images and any keep-running container: %s\n", strings.Join(names, ", "))
 		fmt.Fprintln(out, "To find those on a host: docker ps -a --filter label="+policy.HostedLabel+"; docker image ls --filter label="+sandbox.PackageLabel)
 	}
 	return nil

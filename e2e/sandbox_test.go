@@ -55,7 +55,7 @@ func TestAServerKeepsItsDataInAVolume(t *testing.T) {
 	t.Parallel()
 	u, data := h.NewUser(t), h.Name(t, "data")
 	t.Cleanup(func() { assert.Check(t, h.Engine(t).VolumeRemove(context.Background(), data, true)) })
-	addStubborn(u, "box", "-u", "1000:1000", "-v", data+":/var/lib/box")
+	addStubborn(u, "box", "-u", "1000:1000", "-v", data+":/var/lib/box:z")
 	s := u.Serve()
 	evalIn(s, "box", `require("fs").writeFileSync("/var/lib/box/note", "kept")`)
 	assert.NilError(t, s.Close())

@@ -29,16 +29,15 @@ func (t *total) row(kind string) []string {
 
 func (q query) disk(ctx context.Context) (listing, error) {
 	usage, err := q.target.Reader.DiskUsage(ctx)
-	l, servers := totals(usage), HostedServers(q.target)
-	for _, v := range usage.Volumes {
-		if slices.ContainsFunc(servers, v.UsedBy) && !slices.ContainsFunc(usage.Containers, v.UsedBy) {
-			l.notes = append(l.notes, "the volume "+v.Name+" counts as reclaimable, but a hosted server keeps its data there")
-		}
+	if err != nil {
+		return listing{}, err
 	}
-	return l, err
+	hosted, err := imageHolders(ctx, q.target, usage.Images)
+	return totals(usage, append(hosted, HostedServers(q.target)...)...), err
 }
 
-func totals(usage engine.DiskUsage) (l listing) {
+func totals(usage engine.DiskUsage, hosted ...engine.Holder) (l listing) {
+	users := slices.Concat(usage.Containers, hosted)
 	var images, containers, volumes, cache total
 	// needed is the most shared space that one image in use is known to hold, and certain what only unused ones hold.
 	var needed, certain int64
@@ -47,7 +46,7 @@ func totals(usage engine.DiskUsage) (l listing) {
 		if i.Shared != engine.UnknownSize {
 			own = i.Size - i.Shared
 		}
-		inUse := slices.ContainsFunc(usage.Containers, i.UsedBy)
+		inUse := slices.ContainsFunc(users, i.UsedBy)
 		if images.add(own, inUse); inUse {
 			needed = max(needed, i.Shared)
 		} else if own > 0 {
@@ -67,7 +66,7 @@ func totals(usage engine.DiskUsage) (l listing) {
 		containers.add(c.Size, c.Live())
 	}
 	for _, v := range usage.Volumes {
-		volumes.add(v.Size, slices.ContainsFunc(usage.Containers, v.UsedBy))
+		volumes.add(v.Size, slices.ContainsFunc(users, v.UsedBy))
 	}
 	for _, record := range usage.BuildCache {
 		if record.Shared {

@@ -46,3 +46,11 @@ func HostedImages(ctx context.Context, t *gate.Target, stored []engine.StoredIma
 	}
 	return ids, nil
 }
+
+func imageHolders(ctx context.Context, t *gate.Target, stored []engine.StoredImage) (holders []engine.Holder, _ error) {
+	ids, err := HostedImages(ctx, t, stored)
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		holders = append(holders, engine.Holder{Name: "hosted servers", State: "running", ImageID: id})
+	}
+	return holders, err
+}

@@ -19,13 +19,11 @@ func (q query) images(ctx context.Context) (l listing, err error) {
 	if err != nil {
 		return l, err
 	}
-	hosted, err := HostedImages(ctx, q.target, images)
+	hosted, err := imageHolders(ctx, q.target, images)
 	if err != nil {
 		return l, err
 	}
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(hosted))) {
-		q.holders = append(q.holders, engine.Holder{Name: "hosted servers", State: "running", ImageID: id})
-	}
+	q.holders = append(q.holders, hosted...)
 	images = slices.DeleteFunc(images, func(i engine.StoredImage) bool {
 		isID := len(q.part) >= 4 && strings.HasPrefix(strings.TrimPrefix(i.ID, "sha256:"), strings.TrimPrefix(q.part, "sha256:"))
 		return !isID && !q.matches(imageNames(i)...)

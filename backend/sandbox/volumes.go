@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"mcpops/backend/config"
 	"mcpops/backend/engine"
@@ -26,7 +28,7 @@ func handOver(ctx context.Context, at place, s config.Server) (func(container st
 	if n, _ := fmt.Sscanf(user, "%d:%d", &uid, &gid); n > 0 && uid != 0 {
 		for _, mount := range s.Mounts {
 			source, target, options, _ := config.SplitMount(mount) // It was checked when the file was read.
-			if !engine.IsName(source) || options != "" && options != "rw" {
+			if !engine.IsName(source) || slices.Contains(strings.Split(options, ","), "ro") {
 				continue
 			}
 			if _, err := at.VolumeBacking(ctx, source); engine.IsNotFound(err) {
