@@ -43,13 +43,12 @@ func (s *scanner) pair(k kind, start, end int) int {
 	line := s.line
 	i := skipQuote(line, end)
 	quoted := i > end
-	if at(line, i) == ']' {
+	if at(line, i) == ']' || at(line, i) == ')' && strings.HasSuffix(line[:start], "env(") { // Symfony's env(NAME): x
 		i++
 	}
 	sep := skip(line, i, isSpace)
 	before := at(line, start-1)
-	b := bounds{name: line[start:end], quotedName: quoted}
-	b.php = before == '$' || strings.HasSuffix(line[:start], "->") || quoted && (line[i-1] == ']' || strings.HasPrefix(line[sep:], "=>"))
+	b := bounds{name: line[start:end], quotedName: quoted, source: inSource(line, start, end)}
 	switch rest := line[sep:]; {
 	case strings.HasPrefix(rest, "=>"), strings.HasPrefix(rest, ":="):
 		return s.value(k, skip(line, sep+2, isSpace), b)
@@ -61,11 +60,13 @@ func (s *scanner) pair(k kind, start, end int) int {
 	case strings.HasPrefix(rest, "="):
 		return s.value(k, sep+1, s.assignmentBounds(start, b))
 	case strings.HasPrefix(rest, ":"):
-		return s.afterColon(k, start, sep+1, b)
-	case strings.HasPrefix(rest, ",") && quoted && strings.HasSuffix(strings.TrimRight(line[max(start-8, 0):max(start-1, 0)], " "), "("): // define('NAME', 'x')
-		if from := skip(line, sep+1, isSpace); isQuote(at(line, from)) && (k != doubtful || count(b.name, isLower) == 0) {
-			return s.value(k, from, b)
+		if from := skip(line, sep+1, isSpace); skipType(line, from) > from {
+			b.source = true
+			return s.value(k, skipType(line, from), b)
 		}
+		return s.afterColon(k, start, sep+1, b)
+	case strings.HasPrefix(rest, ",") && quoted && strings.HasSuffix(strings.TrimRight(line[max(start-8, 0):max(start-1, 0)], " "), "("):
+		return s.argument(k, skip(line, sep+1, isSpace), b)
 	case strings.HasPrefix(rest, ">") && before == '<':
 		if n := strings.IndexByte(rest, '<'); n > 0 && at(rest, n+1) == '/' && !harmless(k, rest[1:n]) {
 			return s.add(sep+1, sep+n)

@@ -41,6 +41,9 @@ func harmless(k kind, value string) bool {
 // isReference recognises $NAME, ${NAME} and $(command). A default, as in
 // ${NAME:-x}, may be the secret.
 func isReference(v string) bool {
+	if strings.HasPrefix(v, "%env(") && strings.HasSuffix(v, ")%") { // Symfony
+		return true
+	}
 	name, ok := strings.CutPrefix(v, "$")
 	if !ok {
 		return false

@@ -22,6 +22,9 @@ type state struct {
 	key      keyState
 	block    int  // the least indentation of the open secret YAML block, or 0
 	announce kind // `name: DB_PASSWORD` was seen, so `value:` is a secret
+	// callOpened is set by a line that ends in a bracket, and callNamed by a secret's name on the next.
+	callOpened bool
+	callNamed  kind
 }
 
 // span is the range of a secret in a line.

@@ -55,7 +55,7 @@ func classify(name string) kind {
 		switch {
 		case k != public:
 			found, anywhere = k, strong
-		case found != public && listed(" value hash base base64 b64 data string confirmation confirm ", word):
+		case found != public && listed(" value hash phrase base base64 b64 data string confirmation confirm ", word):
 		case !anywhere || at(name, i-len(word)-1) == '.':
 			// The leading parts of a dotted name are a namespace.
 			found = public
@@ -108,7 +108,7 @@ func classifyWord(prev, word string) (k kind, anywhere bool) {
 		return token, false
 	case listed(" cookie cookies ", word):
 		return cookie, false
-	case listed(" auth basicauth tokens secrets salt sig signature ", word):
+	case listed(" auth basicauth tokens secrets salt passwordsalt sig signature ", word):
 		return doubtful, false
 	}
 	return public, false

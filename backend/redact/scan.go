@@ -26,6 +26,7 @@ func (s *scanner) scan() {
 	if s.block > 0 && s.blockLine() {
 		return
 	}
+	s.wrappedCall()
 	if s.key.phase != keyNone {
 		s.keyLine()
 	}
@@ -79,7 +80,7 @@ func (s *scanner) word(start, end int) int {
 		s.goDSN(start, end)
 		s.phpCall(start, end)
 		return 0
-	case '=', '"', '\'', '\\', ']', '>':
+	case '=', '"', '\'', '\\', ']', '>', ')':
 	default:
 		return 0
 	}

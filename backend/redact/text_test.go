@@ -60,6 +60,12 @@ func leaks() []string {
 		`define('AUTH_SALT', getenv_docker('WORDPRESS_AUTH_SALT', '«}x, y»'));`, `'password' => env('DB_PASSWORD', '«abc»'), 'port' => env('DB_PORT', '3306'),`,
 		`'secret' => env('STRIPE', env('OLD', "«abc123»")),`, `$password = $_ENV['DB'] ?? '«abc»'; $a = 'b';`, `$user->password = Hash::make('«abc»');`,
 		`$cfg['password'] = (string) getenv('DB') ?: '«abc»';`, `'PASSWORD': os.environ.get('DB', '«abc»'),`, `const password = process.env.DB || "«abc»";`,
+		`define('DB_PASSWORD', getenv('DB_PASSWORD') ?: '«abc»');`, `define('DB_PASSWORD', $_ENV['DB_PASSWORD'] ?? '«abc»');`,
+		`define('WP_REDIS_PASSWORD', ['«default»', '«abc»']);`, `    env(DATABASE_PASSWORD): '«abc»'`, `pass_phrase: «ZqB5x9Kp»`,
+		`SECRET_KEY: str = "«abc»"`, `const JWT_SECRET: string = '«abc»';`, `  secret: env.JWT_SECRET || '«abc»',`, `SECRET_KEY = """«abc»"""`,
+		`'passwordsalt' => '«Zq60x9Kp»'`, `'password' => PREFIX_A . '«abc»'`, `'password' => env('DB_PASSWORD', «84736251»)`,
+		"define(\r\n  'DB_PASSWORD',\r\n  '«abc»'\r\n);", "x = env(\n    \"DJANGO_SECRET_KEY\",\n    default=\"«abc»\",\n)",
+		`SECRET_KEY = env.str('SECRET_KEY', default='«abc»')`, `PASSWORD=«my_pass» || echo 'failed'`,
 		`'password' => «hunter2»,`, `password: «xK9($fj2)»`, `PASSWORD=«$ecret»`, `password=«xK9('fj2» user='bob'`, `$password = «$2y$10$abc»;`, `[password] => «a(b)»`,
 		`{"src":"'password' => env(\"DB\", \"«abc»\"),"}`,
 		`#0 /app/db.php(7): PDO->__construct('mysql:host=db;d...', 'app', '«plum-tractor-vi...»', Array)`, `new PDO( "pgsql:host=db", $user, "«abc»" );`,
@@ -118,7 +124,8 @@ func harmlessTexts() []string {
 		`'secret' => env('AWS_SECRET_ACCESS_KEY'),`, `$password = $request->input('password');`, `'password' => env('DB_PASSWORD', ''),`,
 		`$this->token = $token;`, `$password = trim(file_get_contents('/run/secrets/db'));`, `foreach ($rows as $key => $settings) {`,
 		`'password' => Hash::make($data['password']),`, `$token = bin2hex(random_bytes(16));`, `cache('key', 'fallback')`,
-		`go on with offset=32568`, `a host identified by sha256`,
+		`const token = jwt.sign({ id }, secret);`, `const password = await bcrypt.hash(given, 10);`, `$errors->add('empty_password', __('It is empty.'));`, `secret: '%env(APP_SECRET)%'`,
+		"-e\n'DB_PASSWORD',\n'nginx'", `go on with offset=32568`, `a host identified by sha256`,
 		`./secrets:/run/secrets:ro PasswordAuthentication=no`, cert,
 	}
 }
@@ -217,7 +224,7 @@ func BenchmarkFlags(b *testing.B) {
 // Lines of shuffled fragments reach the corners that well-formed examples miss.
 func TestSecondPassChangesNothing(t *testing.T) {
 	parts := strings.Split(`password¦token¦key¦name¦value¦Cookie¦Bearer ¦--pass¦mysql ¦curl -u ¦-p¦pg://¦@¦@tcp(¦hunter2¦abc123¦no¦$2y$¦`+
-		`env(¦$a¦ => ¦mysqli(¦('mysql:host=¦A_USERS¦slack://¦gotify://¦jdbc:oracle:thin:¦generated password ¦is ¦bad key: ¦-u ¦`+
+		`env(¦: str = ¦ || ¦$a¦ => ¦mysqli(¦('mysql:host=¦A_USERS¦slack://¦gotify://¦jdbc:oracle:thin:¦generated password ¦is ¦bad key: ¦-u ¦`+
 		`=¦=¦:¦: ¦ ¦ ¦"¦'¦\¦\"¦,¦;¦&¦?¦/¦(¦)¦[¦]¦{¦}¦<¦>¦|¦*¦-----BEGIN PRIVATE`+" KEY-----¦-----END¦\n¦\r¦\x1b[0m", "¦")
 	r := rand.New(rand.NewPCG(1, 2))
 	m := New().With("hunter2")

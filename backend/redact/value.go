@@ -10,7 +10,7 @@ const maxHarmless = 512
 type bounds struct {
 	name       string
 	quotedName bool // JSON or the like, where a comma or bracket ends a bare value
-	php        bool // PHP's source, it seems
+	source     bool // a program's text, it seems
 	query      bool // a URL's query
 	sentence   bool // may be prose rather than a value
 	toEnd      bool // takes the rest of the line
@@ -22,6 +22,9 @@ func (s *scanner) value(k kind, from int, b bounds) int {
 	line := s.line
 	if oneOf(at(line, from), "bu") && at(line, from+1) == '\'' { // Python
 		from++
+	}
+	if rest := line[min(from, len(line)):]; strings.HasPrefix(rest, `"""`) || strings.HasPrefix(rest, "'''") && isAlnum(at(rest, 3)) {
+		from += 2
 	}
 	switch open := skipQuote(line, from); {
 	case from >= len(line):
