@@ -146,7 +146,7 @@ func (r *Runtime) launch(ctx context.Context, at place, c engine.Confined, fill 
 	r.mu.Unlock()
 
 	// A request that is cancelled may still create the container, after we have looked for it.
-	if a.id, err = at.CreateConfined(context.WithoutCancel(ctx), c); err == nil {
+	if a.id, err = at.CreateConfined(context.WithoutCancel(ctx), c); err == nil && fill != nil {
 		err = fill(a.id)
 	}
 	if err == nil {
