@@ -66,10 +66,11 @@ func (s *scope) output(ctx context.Context, argv []string) (string, error) {
 	var stdout bytes.Buffer
 	var stderr tail
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Start(); err != nil {
+	kill, err := startGuarded(cmd)
+	if err != nil {
 		return "", err
 	}
-	kill := s.own(guard(cmd.Process))
+	kill = s.own(kill)
 	defer kill()
 	defer context.AfterFunc(ctx, kill)()
 	_ = cmd.Wait()

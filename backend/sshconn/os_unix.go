@@ -22,6 +22,25 @@ func childEnv() []string { return os.Environ() }
 
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
+// startGuarded starts a detached child, and returns what [guard] does. A shell holds
+// the child back until it is guarded, and gives up if we are killed before that.
+func startGuarded(cmd *exec.Cmd) (kill func(), _ error) {
+	held, release, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer held.Close()
+	defer release.Close()
+	cmd.Args = append([]string{"sh", "-c", `read -r _ <&3 && exec "$0" "$@" 3<&-`, cmd.Path}, cmd.Args[1:]...)
+	cmd.Path, cmd.ExtraFiles = "/bin/sh", []*os.File{held}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	kill = guard(cmd.Process)
+	_, _ = release.WriteString("\n") // If the shell has gone, its exit says why.
+	return kill, nil
+}
+
 // guard returns a function that kills a detached child and its descendants. If
 // we are killed first, a waiting shell sees its input end and does it for us.
 func guard(p *os.Process) (kill func()) {

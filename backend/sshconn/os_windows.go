@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"os"
+	"os/exec"
 	"strings"
 	"syscall"
 	"unsafe"
@@ -61,3 +62,10 @@ func dialAgent(ctx context.Context, path string) (net.Conn, error) {
 }
 
 func sessionAgent() string { return `\\.\pipe\openssh-ssh-agent` }
+
+func startGuarded(cmd *exec.Cmd) (kill func(), _ error) {
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	return guard(cmd.Process), nil
+}

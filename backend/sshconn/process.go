@@ -29,15 +29,16 @@ func (s *scope) spawn(argv []string, explain func(status int, stderr string) err
 	}
 	defer childOut.Close()
 	cmd.Stdout = childOut
+	var kill func()
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
-		err = cmd.Start()
+		kill, err = startGuarded(cmd)
 	}
 	if err != nil {
 		stdout.Close()
 		return nil, nil, err
 	}
-	kill := s.own(guard(cmd.Process))
+	kill = s.own(kill)
 	st := &stream{stdout: stdout, stdin: stdin, closeWrite: stdin.Close, done: make(chan struct{})}
 	st.close = func() {
 		stdout.Close()
