@@ -15,6 +15,8 @@ import (
 	"github.com/docker/docker/api/types/mount"
 	"github.com/docker/docker/client"
 	"github.com/docker/docker/pkg/stdcopy"
+
+	"mcpops/backend/config"
 )
 
 // Confined is a container with an init, no capabilities and no way to gain privileges.
@@ -33,7 +35,7 @@ type Confined struct {
 
 // CreateConfined creates a container, and returns its id.
 func (e *Engine) CreateConfined(ctx context.Context, c Confined) (id string, err error) {
-	config := &container.Config{
+	settings := &container.Config{
 		Image: c.Image, User: c.User, Entrypoint: c.Entrypoint, Cmd: c.Command, Env: c.Env, Labels: c.Labels,
 		OpenStdin: c.Stdin, StdinOnce: c.Stdin, AttachStdin: c.Stdin,
 	}
@@ -46,9 +48,9 @@ func (e *Engine) CreateConfined(ctx context.Context, c Confined) (id string, err
 		},
 	}
 	for _, text := range c.Mounts {
-		source, rest, _ := strings.Cut(text, ":")
+		source, target, options, _ := config.SplitMount(text) // It was checked when the file was read.
 		// In this form the engine refuses a missing folder, which it would otherwise create for root.
-		if target, options, _ := strings.Cut(rest, ":"); strings.HasPrefix(source, "/") && slices.Contains([]string{"", "ro", "rw"}, options) {
+		if strings.HasPrefix(source, "/") && slices.Contains([]string{"", "ro", "rw"}, options) {
 			host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: source, Target: target, ReadOnly: options == "ro"})
 		} else {
 			host.Binds = append(host.Binds, text)
@@ -58,11 +60,11 @@ func (e *Engine) CreateConfined(ctx context.Context, c Confined) (id string, err
 		host.LogConfig = container.LogConfig{Type: "json-file", Config: map[string]string{"max-size": "1m", "max-file": "2"}}
 	}
 	err = e.write(ctx, func(api *client.Client) error {
-		created, err := api.ContainerCreate(ctx, config, host, nil, nil, c.Name)
+		created, err := api.ContainerCreate(ctx, settings, host, nil, nil, c.Name)
 		if err != nil && strings.Contains(err.Error(), "NanoCPUs can not be set") {
 			// The kernels of some NAS cannot limit CPU time. Other limits that a kernel lacks, the engine drops by itself.
 			host.NanoCPUs = 0
-			created, err = api.ContainerCreate(ctx, config, host, nil, nil, c.Name)
+			created, err = api.ContainerCreate(ctx, settings, host, nil, nil, c.Name)
 		}
 		id = created.ID
 		return err

@@ -60,9 +60,10 @@ func (s *scanner) pair(k kind, start, end int) int {
 	case strings.HasPrefix(rest, "="):
 		return s.value(k, sep+1, s.assignmentBounds(start, b))
 	case strings.HasPrefix(rest, ":"):
-		if from := skip(line, sep+1, isSpace); skipType(line, from) > from {
+		from := skip(line, sep+1, isSpace)
+		if assigned := skipType(line, from); assigned > from {
 			b.source = true
-			return s.value(k, skipType(line, from), b)
+			return s.value(k, assigned, b)
 		}
 		return s.afterColon(k, start, sep+1, b)
 	case strings.HasPrefix(rest, ",") && quoted && strings.HasSuffix(strings.TrimRight(line[max(start-8, 0):max(start-1, 0)], " "), "("):

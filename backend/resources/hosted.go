@@ -33,11 +33,12 @@ func HostedImages(ctx context.Context, t *gate.Target, stored []engine.StoredIma
 			ids = append(ids, image.ID, image.Labels[sandbox.BaseLabel])
 		}
 	}
+	refs := map[string]bool{}
 	for _, server := range t.Policy().Config.Servers {
-		ref := server.WithDefaults().Image
-		if ref == "" {
-			continue // An external server has none.
-		}
+		refs[server.WithDefaults().Image] = true
+	}
+	delete(refs, "") // An external server has none.
+	for ref := range refs {
 		image, err := t.Reader.LocalImage(ctx, ref)
 		if err != nil {
 			return nil, err
